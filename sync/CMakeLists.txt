@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+vx_add_folder(sync ${sources})
+target_link_libraries(vx_sync
+  PUBLIC vx_doc
+  PRIVATE PkgConfig::jansson PkgConfig::crypto ${UNISTRING_LIBRARY})
