@@ -1,0 +1,25 @@
+// `./dev lint` runs ESLint from the top folder with this file, so the patterns start there.
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["build*/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { ecmaVersion: 2023, globals: globals.nodeBuiltin },
+    linterOptions: { reportUnusedDisableDirectives: "error" },
+    rules: {
+      eqeqeq: "error",
+      "max-len": ["error", { code: 120 }],
+      "max-lines": ["error", 399],
+      "no-duplicate-imports": "error",
+      "no-else-return": "error",
+      "no-shadow": "error",
+      "no-throw-literal": "error",
+      "no-unused-expressions": "error",
+      "no-var": "error",
+      "object-shorthand": "error",
+      "prefer-const": "error",
+    },
+  },
+];
