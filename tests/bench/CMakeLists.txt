@@ -1,0 +1,18 @@
+add_executable(voxsync-load
+  load/edit.c
+  load/hocuspocus.c
+  load/main.c
+  load/meter.c
+  load/nats.c
+  load/outbox.c
+  load/peer.c
+  load/plan.c
+  load/swarm.c
+  load/voxsync.c
+  load/websocket.c
+  load/yjs.c)
+target_link_libraries(voxsync-load PRIVATE PkgConfig::msgpack PkgConfig::jansson)
+
+add_library(slow_sync MODULE slow_sync.c)
+target_link_libraries(slow_sync PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(slow_sync PROPERTIES C_VISIBILITY_PRESET default)

@@ -1,0 +1,96 @@
+// Child processes and scratch folders that never outlive the benchmark.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { constants } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const START_TIMEOUT_MS = 30_000;
+
+export const benchFolder = fileURLToPath(new URL(".", import.meta.url));
+export const buildFolder = resolve(process.env.VOXSYNC_BUILD ?? join(benchFolder, "../../build"));
+
+const children = new Set();
+const folders = new Set();
+
+function removeFolder(folder) {
+  // A server that was just killed may still be creating a file.
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  folders.delete(folder);
+}
+
+process.on("exit", () => {
+  children.forEach((child) => child.kill("SIGKILL"));
+  folders.forEach(removeFolder);
+});
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+}
+
+/** Lends `use` an empty folder. It is in the build folder because /tmp is often not on a disk. */
+export async function withScratchFolder(use) {
+  const folder = mkdtempSync(join(buildFolder, "bench-"));
+  folders.add(folder);
+  try {
+    return await use(folder);
+  } finally {
+    removeFolder(folder);
+  }
+}
+
+/** The first and the last core that we may use: neighbours are often threads of one core. */
+function findCores() {
+  const allowed = /Cpus_allowed_list:\s*(\S+)/.exec(readFileSync("/proc/self/status", "utf8"))[1];
+  const bounds = allowed.split(/[-,]/);
+  if (bounds.length < 2) throw new Error("the benchmark needs two cores");
+  return { server: bounds[0], generator: bounds.at(-1) };
+}
+
+function spawnPinned(side, command, env) {
+  const child = spawn("taskset", ["--cpu-list", findCores()[side], ...command], {
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  children.add(child);
+  const output = { stdout: "", stderr: "" };
+  for (const name of Object.keys(output)) {
+    child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+  }
+  const closed = once(child, "close").finally(() => children.delete(child));
+  const failure = (what) => new Error(`${command[0]} ${what}\n${output.stderr}`.trimEnd());
+  return { child, output, closed, failure };
+}
+
+/** Runs a command on the core of `side` ("server" or "generator") and returns what it printed. */
+export async function runPinned(side, command) {
+  const { output, closed, failure } = spawnPinned(side, command);
+  const [status] = await closed;
+  if (status !== 0) throw failure("failed");
+  return output.stdout.trim();
+}
+
+/** Starts a server on its core. It is ready once it prints `portPattern`, which captures the port. */
+export async function startServer(command, portPattern, env) {
+  const { child, output, closed, failure } = spawnPinned("server", command, env);
+  const port = await new Promise((ready, fail) => {
+    const lookForPort = () => {
+      const match = portPattern.exec(output.stdout + output.stderr);
+      if (match) ready(Number(match[1]));
+    };
+    child.stdout.on("data", lookForPort);
+    child.stderr.on("data", lookForPort);
+    closed.then(() => fail(failure("did not start")), fail);
+    setTimeout(() => fail(failure("did not start in time")), START_TIMEOUT_MS).unref();
+  });
+  return {
+    port,
+    pid: child.pid,
+    /** Kills it, as its data is about to be thrown away, and returns its standard error. */
+    async stop() {
+      child.kill("SIGKILL");
+      await closed;
+      return output.stderr;
+    },
+  };
+}

@@ -1,0 +1,47 @@
+// The benchmark's entry point. docs/performance.md describes the method.
+import { parseArgs } from "node:util";
+import { createMeasure } from "./measure.mjs";
+import { formatTable, judge } from "./report.mjs";
+import { rows } from "./rows.mjs";
+
+const USAGE = `usage: ./dev bench [ROW...] [--json] [--quick] [--alone]
+  ROW      ${Object.keys(rows).join(", ")}; all by default
+  --json   print JSON instead of a table
+  --quick  one short run of each, for tuning
+  --alone  measure voxsync only`;
+
+const FULL = { runs: 3, timing: { warmUpMs: 4000, measureMs: 3000 } };
+const QUICK = { runs: 1, timing: { warmUpMs: 1000, measureMs: 1500 } };
+
+function parseCall() {
+  const flag = { type: "boolean" };
+  try {
+    const { values, positionals } = parseArgs({
+      options: { json: flag, quick: flag, alone: flag, help: flag },
+      allowPositionals: true,
+    });
+    const unknown = positionals.find((name) => !Object.hasOwn(rows, name));
+    if (unknown !== undefined) throw new Error(`Unknown row '${unknown}'`);
+    return { ...values, names: positionals.length > 0 ? positionals : Object.keys(rows) };
+  } catch (error) {
+    console.error(`${error.message}\n${USAGE}`);
+    return process.exit(2);
+  }
+}
+
+async function runRows({ names, json, quick, alone }) {
+  const measure = createMeasure({ ...(quick ? QUICK : FULL), alone });
+  const results = [];
+  for (const name of names) {
+    for await (const comparison of rows[name](measure)) results.push(judge(name, comparison));
+  }
+  return json ? JSON.stringify(results, null, 2) : formatTable(results);
+}
+
+const call = parseCall();
+try {
+  console.log(call.help ? USAGE : await runRows(call));
+} catch (error) {
+  console.error(error.message.trimEnd());
+  process.exit(1);
+}
