@@ -8,12 +8,12 @@ const POLL_MS = 10;
 
 const gaveUp = (what) => new Error(`gave up waiting for ${what}`);
 
-export function within(promise, what) {
+export function within(promise, what, patienceMs = PATIENCE_MS) {
   // Made here so that its stack shows the caller.
   const error = gaveUp(what);
   let timer;
   const deadline = new Promise((_, fail) => {
-    timer = setTimeout(fail, PATIENCE_MS, error);
+    timer = setTimeout(fail, patienceMs, error);
   });
   return Promise.race([promise, deadline]).finally(() => clearTimeout(timer));
 }
