@@ -1,0 +1,5 @@
+add_subdirectory(c)
+add_subdirectory(cli)
+if(BUILD_TESTING)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/e2e/library ${PROJECT_BINARY_DIR}/tests/e2e/library)
+endif()

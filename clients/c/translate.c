@@ -1,0 +1,67 @@
+#include "translate.h"
+
+#include "doc/pack.h"
+#include "failure.h"
+#include "sync/json.h"
+
+/* A frame's array and the message's map lie around the commands or the params. */
+enum {
+    ENVELOPE_DEPTH = 2
+};
+
+static enum voxsync_code parse(const char *json, struct vx_arena *arena, struct vx_value *value,
+                               struct voxsync_error *error)
+{
+    struct vx_error fault;
+    enum vx_code code = vx_json_parse(vx_str(json), arena, value, &fault);
+    if (code == VX_OK)
+        return VOXSYNC_OK;
+    vxc_error_set(error, code == VX_INVALID ? VOXSYNC_MISUSE : (enum voxsync_code)code, "%s",
+                  fault.message);
+    return error->code;
+}
+
+static enum voxsync_code put(struct vx_buf *out, const struct vx_value *value,
+                             struct voxsync_error *error)
+{
+    if (vx_value_depth(value) + ENVELOPE_DEPTH > VX_MAX_NESTING)
+        return vxc_fail(error, VOXSYNC_TOO_LARGE, "nested more than %d deep in its message",
+                        VX_MAX_NESTING);
+    vx_put_value(out, value);
+    return out->failed ? vxc_out_of_memory(error) : VOXSYNC_OK;
+}
+
+static bool is_container(const struct vx_value *value)
+{
+    return value->type == VX_ARRAY || value->type == VX_MAP;
+}
+
+enum voxsync_code vxc_put_commands(struct vx_buf *out, const char *json, struct vx_arena *arena,
+                                   struct voxsync_error *error)
+{
+    struct vx_value value;
+    VXC_TRY(parse(json, arena, &value, error));
+    if (!is_container(&value))
+        return vxc_fail(error, VOXSYNC_MISUSE, "expected a command or an array of commands");
+    /* The shorthand is an array too, but it starts with a layer's id or handle. */
+    bool single = value.type == VX_MAP || (value.size && !is_container(value.items));
+    return put(out, single ? &(struct vx_value){VX_ARRAY, 1, .items = &value} : &value, error);
+}
+
+enum voxsync_code vxc_put_params(struct vx_buf *out, const char *json, struct vx_arena *arena,
+                                 struct voxsync_error *error)
+{
+    struct vx_value value;
+    VXC_TRY(parse(json ? json : "{}", arena, &value, error));
+    if (value.type != VX_MAP)
+        return vxc_fail(error, VOXSYNC_MISUSE, "expected a JSON object as the params");
+    return put(out, &value, error);
+}
+
+enum vx_code vxc_spell(struct vx_buf *out, const struct vx_value *value, struct vx_error *fault)
+{
+    vx_buf_reset(out);
+    vx_put_json(out, value ? value : &(struct vx_value){.type = VX_NIL});
+    vx_buf_append(out, "", 1);
+    return vx_buf_check(out, fault);
+}

@@ -1,0 +1,139 @@
+/* The commands that send one request and print its result. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include <jansson.h>
+
+#include "output.h"
+
+/* Prints a result for people. */
+typedef void describe_fn(const json_t *result);
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static long long number_of(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+/* Prints and frees `result`, or reports `error` if there is none. */
+static enum exit_status show(const struct invocation *call, char *result,
+                             const struct voxsync_error *error, describe_fn *describe)
+{
+    if (!result)
+        return report(error);
+    enum exit_status status = EXIT_OK;
+    if (!describe || call->options[OPTION_JSON]) {
+        print_line(result);
+    } else {
+        json_error_t fault;
+        json_t *parsed = json_loads(result, JSON_ALLOW_NUL, &fault);
+        if (parsed)
+            describe(parsed);
+        else
+            status = complain(EXIT_FAILED, "cannot lay out the result, try --json: %s", fault.text);
+        json_decref(parsed);
+    }
+    free(result);
+    return status;
+}
+
+static enum exit_status ask(const struct invocation *call, const char *method, const char *params,
+                            describe_fn *describe)
+{
+    char *result;
+    struct voxsync_error error;
+    voxsync_post(&call->server, call->operands[0], method, params, &result, &error);
+    return show(call, result, &error, describe);
+}
+
+enum exit_status run_call(const struct invocation *call)
+{
+    return ask(call, call->operands[1], call->operands[2], NULL);
+}
+
+static void describe_created(const json_t *info)
+{
+    fputs("created ", stdout);
+    print_line(text_of(info, "name"));
+}
+
+enum exit_status run_create(const struct invocation *call)
+{
+    const char *preset = call->options[OPTION_PRESET];
+    if (!preset)
+        return ask(call, "create", NULL, describe_created);
+    json_t *object = json_pack("{s:s}", "preset", preset);
+    char *params = json_dumps(object, JSON_COMPACT);
+    enum exit_status status = params ? ask(call, "create", params, describe_created)
+                                     : complain(EXIT_WRONG_CALL, "--preset: expected UTF-8");
+    free(params);
+    json_decref(object);
+    return status;
+}
+
+static void describe_documents(const json_t *list)
+{
+    const json_t *documents = json_object_get(list, "docs"), *document;
+    size_t i, width = 0;
+    json_array_foreach(documents, i, document)
+        width = MAX(width, strlen(text_of(document, "name")));
+    json_array_foreach(documents, i, document) {
+        const char *name = text_of(document, "name");
+        put_inert(stdout, name);
+        printf("%*s  revision %lld\n", (int)(width - strlen(name)), "",
+               number_of(document, "revision"));
+    }
+}
+
+enum exit_status run_list(const struct invocation *call)
+{
+    char *result;
+    struct voxsync_error error;
+    voxsync_list(&call->server, &result, &error);
+    return show(call, result, &error, describe_documents);
+}
+
+static void print_point(const char *label, const json_t *point)
+{
+    printf("%s(%lld, %lld, %lld)", label, number_of(point, "x"), number_of(point, "y"),
+           number_of(point, "z"));
+}
+
+static void describe_layer(const json_t *layer)
+{
+    const json_t *bounds = json_object_get(layer, "worldBounds");
+    long long voxels = number_of(layer, "voxelCount");
+    fputs("  ", stdout);
+    put_inert(stdout, text_of(layer, "id"));
+    fputs(" \"", stdout);
+    put_inert(stdout, text_of(layer, "name"));
+    printf("\", handle %lld%s: %lld voxel%s", number_of(layer, "handle"),
+           json_is_false(json_object_get(layer, "visible")) ? ", hidden" : "", voxels,
+           plural(voxels));
+    if (json_is_object(bounds)) {
+        print_point(" from ", json_object_get(bounds, "min"));
+        print_point(" to ", json_object_get(bounds, "max"));
+    }
+    putchar('\n');
+}
+
+static void describe_document(const json_t *info)
+{
+    const json_t *layers = json_object_get(info, "layers");
+    size_t count = json_array_size(layers);
+    put_inert(stdout, text_of(info, "name"));
+    printf(": revision %lld, %zu layer%s\n", number_of(info, "revision"), count, plural(count));
+    while (count > 0)
+        describe_layer(json_array_get(layers, --count));
+}
+
+enum exit_status run_info(const struct invocation *call)
+{
+    return ask(call, "info", NULL, describe_document);
+}
