@@ -37,11 +37,12 @@ struct vx_error {
     } while (0)
 
 /* Fills in `error` and gives `code`. The message is one line, cut at a whole character. */
-#define vx_fail(error, code, ...) (vx_error_set(error, code, __VA_ARGS__), code)
+#define vx_fail(error, code, ...) (vx_error_set(error, code, __VA_ARGS__), (enum vx_code)(code))
 
 /* The same for a fault in the field called `name`. */
 #define vx_fail_at(error, name, code, ...)                                                         \
-    (vx_error_set(error, code, __VA_ARGS__), vx_error_place(error, "%s", name), code)
+    (vx_error_set(error, code, __VA_ARGS__), vx_error_place(error, "%s", name),                    \
+     (enum vx_code)(code))
 
 #define vx_out_of_memory(error) vx_fail(error, VX_BUSY, "out of memory")
 

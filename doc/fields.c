@@ -3,6 +3,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "doc/pack.h"
+
+enum {
+    MAX_PROPERTIES_BYTES = 64 << 10,
+    MAX_PROPERTIES_DEPTH = 32,
+};
+
 void vx_explain_type(enum vx_type type, struct vx_error *error)
 {
     static const char *const names[] = {
@@ -107,6 +114,37 @@ enum vx_code vx_get_box(const struct vx_value *map, enum vx_presence presence, s
     if (!vx_point_equal(vx_point_min(out->min, out->max), out->min))
         return vx_fail_at(error, "max", VX_INVALID, "lies below min");
     return VX_OK;
+}
+
+enum vx_code vx_get_turn(const struct vx_value *map, unsigned *transform, struct vx_error *error)
+{
+    int64_t rotation = 0;
+    bool x = false, z = false, y = false;
+    VX_TRY(vx_get_int(map, "rotation", VX_OPTIONAL, -VX_MAX_SAFE_INTEGER, VX_MAX_SAFE_INTEGER,
+                      &rotation, error));
+    VX_TRY(vx_get_bool(map, "flipX", &x, error));
+    VX_TRY(vx_get_bool(map, "flipZ", &z, error));
+    VX_TRY(vx_get_bool(map, "flipY", &y, error));
+    *transform = (unsigned)(rotation & 3) | (x ? 4U : 0) | (z ? 8U : 0) | (y ? 16U : 0);
+    return VX_OK;
+}
+
+enum vx_code vx_get_properties(const struct vx_value *map, struct vx_buf *out,
+                               struct vx_error *error)
+{
+    const struct vx_value *properties = NULL;
+    VX_TRY(vx_get(map, "properties", VX_OPTIONAL, VX_MAP, &properties, error));
+    if (!properties)
+        return VX_OK;
+    if (vx_value_depth(properties) > MAX_PROPERTIES_DEPTH)
+        return vx_fail_at(error, "properties", VX_TOO_LARGE, "nested more than %d deep",
+                          MAX_PROPERTIES_DEPTH);
+    size_t start = out->size;
+    vx_put_value(out, properties);
+    if (out->size - start > MAX_PROPERTIES_BYTES)
+        return vx_fail_at(error, "properties", VX_TOO_LARGE, "larger than %d bytes",
+                          MAX_PROPERTIES_BYTES);
+    return vx_buf_check(out, error);
 }
 
 enum vx_code vx_refuse_field(const struct vx_value *map, const char *name, struct vx_error *error)

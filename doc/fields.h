@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "doc/geometry.h"
+#include "doc/buf.h"
 #include "doc/value.h"
 
 /* The longest id or name, in bytes. */
@@ -99,6 +99,13 @@ static inline enum vx_code vx_get_position(const struct vx_value *map, const cha
 /* The fields `min` and `max`: a box in the world, which may be empty but not inside out. */
 enum vx_code vx_get_box(const struct vx_value *map, enum vx_presence presence, struct vx_box *out,
                         struct vx_error *error);
+
+/* The optional fields `rotation`, `flipX`, `flipZ` and `flipY`, as a packed transform. */
+enum vx_code vx_get_turn(const struct vx_value *map, unsigned *transform, struct vx_error *error);
+
+/* Free-form `properties`: appends the optional map to `out` with its keys sorted. */
+enum vx_code vx_get_properties(const struct vx_value *map, struct vx_buf *out,
+                               struct vx_error *error);
 
 /* Refuses a field that would change the meaning of its map, but that this version cannot honour.
  * `false` counts as absent. */

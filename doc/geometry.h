@@ -94,6 +94,11 @@ static inline struct vx_box vx_box_intersection(struct vx_box a, struct vx_box b
     return (struct vx_box){vx_point_max(a.min, b.min), vx_point_min(a.max, b.max)};
 }
 
+static inline bool vx_boxes_meet(struct vx_box a, struct vx_box b)
+{
+    return !vx_box_is_empty(vx_box_intersection(a, b));
+}
+
 static inline struct vx_box vx_box_union(struct vx_box a, struct vx_box b)
 {
     if (vx_box_is_empty(a) || vx_box_is_empty(b))
@@ -140,6 +145,12 @@ static inline struct vx_point vx_origin_of(struct vx_point key)
     return (struct vx_point){key.x * VX_CHUNK_EDGE, key.y * VX_CHUNK_EDGE, key.z * VX_CHUNK_EDGE};
 }
 
+/* All cells of a box of keys. */
+static inline struct vx_box vx_cells_of(struct vx_box keys)
+{
+    return (struct vx_box){vx_origin_of(keys.min), vx_origin_of(keys.max)};
+}
+
 static inline struct vx_box vx_whole_chunk(void)
 {
     return vx_cube(vx_point_all(0), VX_CHUNK_EDGE);
@@ -162,3 +173,7 @@ static inline struct vx_point vx_point_at(unsigned index)
     return (struct vx_point){(int32_t)(index & 15), (int32_t)(index >> 8),
                              (int32_t)(index >> 4 & 15)};
 }
+
+/* Cuts `box` in two so that each half has some of `content`, which is more than one point inside
+ * it. The cut falls on the roundest coordinate, where a tree's nodes have their borders. */
+void vx_box_split(struct vx_box box, struct vx_box content, struct vx_box halves[2]);

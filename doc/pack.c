@@ -76,6 +76,13 @@ void vx_put_point(struct vx_buf *out, struct vx_point point)
     vx_put_int(vx_key(out, "z"), point.z);
 }
 
+void vx_put_coordinates(struct vx_buf *out, struct vx_point point)
+{
+    vx_put_int(out, point.x);
+    vx_put_int(out, point.y);
+    vx_put_int(out, point.z);
+}
+
 void vx_put_corners(struct vx_buf *out, struct vx_box box)
 {
     vx_put_point(vx_key(out, "min"), box.min);
@@ -134,14 +141,33 @@ size_t vx_open_array(struct vx_buf *out)
     return mark;
 }
 
-void vx_close_array(struct vx_buf *out, size_t mark, size_t items)
+static void close_container(struct vx_buf *out, size_t mark, size_t count,
+                            void (*put_count)(struct vx_buf *, size_t))
 {
     if (out->failed)
         return;
     size_t body = mark + ARRAY32_BYTES;
     size_t body_size = out->size - body;
     out->size = mark;
-    vx_put_array(out, items);
+    put_count(out, count);
     memmove(out->bytes + out->size, out->bytes + body, body_size);
     out->size += body_size;
+}
+
+void vx_close_array(struct vx_buf *out, size_t mark, size_t items)
+{
+    close_container(out, mark, items, vx_put_array);
+}
+
+void vx_close_map(struct vx_buf *out, size_t mark, size_t pairs)
+{
+    close_container(out, mark, pairs, vx_put_map);
+}
+
+void vx_put_command(struct vx_buf *out, const char *action, struct vx_str layer_id, size_t pairs)
+{
+    vx_put_map(out, 3);
+    vx_put_text(vx_key(out, "action"), action);
+    vx_put_str(vx_key(out, "layerId"), layer_id);
+    vx_put_map(vx_key(out, "metadata"), pairs);
 }

@@ -6,6 +6,8 @@
 #include "doc/geometry.h"
 #include "doc/value.h"
 
+#define VX_EMPTY_MAP "\x80"
+
 void vx_put_nil(struct vx_buf *out);
 void vx_put_bool(struct vx_buf *out, bool boolean);
 void vx_put_int(struct vx_buf *out, int64_t integer);
@@ -19,6 +21,9 @@ void vx_put_map(struct vx_buf *out, size_t pairs);
 /* {x, y, z} */
 void vx_put_point(struct vx_buf *out, struct vx_point point);
 
+/* x, y and z, for an array that the caller has opened. */
+void vx_put_coordinates(struct vx_buf *out, struct vx_point point);
+
 /* The two pairs `min` and `max`, for a map that the caller has opened. */
 void vx_put_corners(struct vx_buf *out, struct vx_box box);
 
@@ -28,6 +33,13 @@ void vx_put_value(struct vx_buf *out, const struct vx_value *value);
 /* For an array whose length is not known yet: gives a mark to hand to vx_close_array. */
 size_t vx_open_array(struct vx_buf *out);
 void vx_close_array(struct vx_buf *out, size_t mark, size_t items);
+
+/* The same for a map. */
+#define vx_open_map vx_open_array
+void vx_close_map(struct vx_buf *out, size_t mark, size_t pairs);
+
+/* Starts {action, layerId, metadata}, up to the `pairs` of its metadata. */
+void vx_put_command(struct vx_buf *out, const char *action, struct vx_str layer_id, size_t pairs);
 
 static inline void vx_put_text(struct vx_buf *out, const char *text)
 {

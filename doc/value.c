@@ -169,6 +169,16 @@ unsigned vx_value_depth(const struct vx_value *value)
     return deepest + 1;
 }
 
+bool vx_value_has_shape(const struct vx_value *value, const enum vx_type *types, size_t count)
+{
+    if (value->type != VX_ARRAY || value->size != count)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (value->items[i].type != types[i])
+            return false;
+    return true;
+}
+
 static int compare_pairs(const void *a, const void *b)
 {
     return vx_str_compare(vx_value_str(a), vx_value_str(b));

@@ -5,6 +5,7 @@
 
 #include "doc/arena.h"
 #include "doc/error.h"
+#include "doc/geometry.h"
 #include "doc/str.h"
 
 #define VX_MAX_NESTING 64
@@ -54,6 +55,16 @@ unsigned vx_value_depth(const struct vx_value *value);
 /* A copy of the map's pairs, sorted by key, for the caller to free; NULL if memory ran out. */
 struct vx_value *vx_value_sorted_pairs(const struct vx_value *map);
 
+/* Whether `value` is an array of exactly these types. */
+bool vx_value_has_shape(const struct vx_value *value, const enum vx_type *types, size_t count);
+
+/* The point in three integers that follow each other. */
+static inline struct vx_point vx_point_in(const struct vx_value *items)
+{
+    return (struct vx_point){(int32_t)items[0].integer, (int32_t)items[1].integer,
+                             (int32_t)items[2].integer};
+}
+
 static inline struct vx_str vx_value_str(const struct vx_value *value)
 {
     return (struct vx_str){value->bytes, value->size};
@@ -70,4 +81,11 @@ static inline const struct vx_value *vx_field(const struct vx_value *map, const 
             return pair[1].type == VX_NIL ? NULL : &pair[1];
     }
     return NULL;
+}
+
+/* Whether the field `name` of `map` is the string `text`. */
+static inline bool vx_field_is(const struct vx_value *map, const char *name, const char *text)
+{
+    const struct vx_value *field = vx_field(map, name);
+    return field && field->type == VX_STR && vx_str_is(vx_value_str(field), text);
 }

@@ -61,10 +61,12 @@ enum vx_code vx_decode(enum vx_spelling spelling, struct vx_str input, struct vx
     return check(value, 1, error);
 }
 
-void vx_put_spelled(struct vx_buf *out, enum vx_spelling spelling, struct vx_str msgpack)
+void vx_put_spelled(struct vx_buf *out, enum vx_spelling spelling, const struct vx_buf *msgpack)
 {
-    if (spelling == VX_JSON)
-        vx_put_json_of(out, msgpack);
+    if (msgpack->failed)
+        out->failed = true;
+    else if (spelling == VX_JSON)
+        vx_put_json_of(out, vx_buf_str(msgpack));
     else
-        vx_buf_append_str(out, msgpack);
+        vx_buf_append_str(out, vx_buf_str(msgpack));
 }

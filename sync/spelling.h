@@ -14,5 +14,6 @@ enum vx_spelling {
 enum vx_code vx_decode(enum vx_spelling spelling, struct vx_str input, struct vx_arena *arena,
                        struct vx_value *value, struct vx_error *error);
 
-/* Appends one MessagePack value, made by this program, in `spelling`. */
-void vx_put_spelled(struct vx_buf *out, enum vx_spelling spelling, struct vx_str msgpack);
+/* Appends one MessagePack value, made by this program, in `spelling`. If the making failed, so
+ * does `out`. */
+void vx_put_spelled(struct vx_buf *out, enum vx_spelling spelling, const struct vx_buf *msgpack);

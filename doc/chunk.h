@@ -1,0 +1,79 @@
+/* 16 × 16 × 16 cells, kept as a palette and a packed palette entry for each cell.
+ *
+ * A chunk does not know its place, so one may stand at many keys. NULL is a chunk of air.
+ */
+#pragma once
+
+#include "doc/cell.h"
+#include "doc/work.h"
+
+/* The index under which a chunk's attachment is kept among its voxels' data. */
+#define VX_ATTACHMENT VX_CHUNK_CELLS
+
+struct vx_datum {
+    unsigned index;
+    struct vx_record *bytes;
+};
+
+struct vx_chunk {
+    struct vx_part part;
+    _Atomic(struct vx_record *) packed; /* The compressed form, once somebody has needed it. */
+    struct vx_datum *data;              /* By ascending index. */
+    uint16_t data_count;
+    uint16_t voxels;
+    uint16_t palette_size, palette_capacity;
+    unsigned bits;     /* For each cell in `entries`. */
+    uint8_t *entries;  /* As in the chunk codec. */
+    uint16_t *uses;    /* How many cells have each palette entry. Edits leave some at 0. */
+    vx_cell palette[]; /* In any order. No two entries are equal. */
+};
+
+/* The fewest of 0, 1, 2, 4, 8 and 16 bits that tell `palette_size` entries apart. */
+unsigned vx_bits_for(unsigned palette_size);
+
+void vx_pack_entries(const uint16_t entries[VX_CHUNK_CELLS], unsigned bits, uint8_t *packed);
+void vx_unpack_entries(const uint8_t *packed, unsigned bits, uint16_t entries[VX_CHUNK_CELLS]);
+
+/* These give NULL if memory ran out. */
+struct vx_chunk *vx_chunk_new(const vx_cell *palette, unsigned palette_size,
+                              const uint16_t entries[VX_CHUNK_CELLS]);
+struct vx_chunk *vx_chunk_copy(const struct vx_chunk *chunk);
+
+/* Gives a new chunk its data, retaining each. False if memory ran out. */
+bool vx_chunk_give_data(struct vx_chunk *chunk, const struct vx_datum *data, size_t count);
+
+static inline unsigned vx_chunk_entry(const struct vx_chunk *chunk, unsigned index)
+{
+    if (chunk->bits == 16)
+        return chunk->entries[2 * (size_t)index] | (unsigned)chunk->entries[2 * index + 1] << 8;
+    unsigned bit = index * chunk->bits;
+    return (unsigned)chunk->entries[bit / 8] >> bit % 8 & ((1U << chunk->bits) - 1);
+}
+
+static inline vx_cell vx_chunk_get(const struct vx_chunk *chunk, unsigned index)
+{
+    return chunk ? chunk->palette[vx_chunk_entry(chunk, index)] : VX_AIR;
+}
+
+/* The data of a voxel, or the attachment; NULL if there is none. Borrowed. */
+struct vx_record *vx_chunk_datum(const struct vx_chunk *chunk, unsigned index);
+
+/* Replaces a cell of an owned chunk by a different one, and drops its data. The chunk may move.
+ * False if memory ran out; nothing has changed then. */
+bool vx_chunk_set(struct vx_chunk **chunk, unsigned index, vx_cell cell);
+
+/* The box around the voxels, from the chunk's origin. */
+struct vx_box vx_chunk_bounds(const struct vx_chunk *chunk);
+
+static inline enum vx_code vx_load_chunk(struct vx_part *leaf, struct vx_work *work,
+                                         struct vx_chunk **chunk)
+{
+    struct vx_part *part = NULL;
+    enum vx_code code = vx_load(leaf, work, &part);
+    *chunk = (struct vx_chunk *)part;
+    return code;
+}
+
+/* For part.c. */
+size_t vx_chunk_bytes(const struct vx_chunk *chunk);
+void vx_chunk_drop_contents(struct vx_chunk *chunk);

@@ -1,0 +1,111 @@
+#include "doc/layer.h"
+
+#include "doc/pack.h"
+#include "doc/tree.h"
+
+const char *const vx_compositing_names[] = {"composite", "replace", NULL};
+
+/* A layer's record is a MessagePack array of these. */
+enum {
+    ID,
+    NAME,
+    RANK,
+    PROPERTIES,
+    X,
+    Y,
+    Z,
+    COMPOSITING,
+    VISIBLE,
+    ITEMS,
+};
+
+enum vx_code vx_layer_write(struct vx_layer *layer, const struct vx_layer_fields *fields,
+                            struct vx_error *error)
+{
+    struct vx_buf out = {0};
+    vx_put_array(&out, ITEMS);
+    vx_put_str(&out, fields->id);
+    vx_put_str(&out, fields->name);
+    vx_put_str(&out, fields->rank);
+    vx_put_bin(&out, fields->properties);
+    vx_put_int(&out, fields->position.x);
+    vx_put_int(&out, fields->position.y);
+    vx_put_int(&out, fields->position.z);
+    vx_put_int(&out, fields->compositing);
+    vx_put_bool(&out, fields->visible);
+    struct vx_record *record = out.failed ? NULL : vx_record_new(vx_buf_str(&out));
+    vx_buf_free(&out);
+    enum vx_code code = record ? vx_layer_read(layer, record, error) : vx_out_of_memory(error);
+    vx_release(record);
+    return code;
+}
+
+static bool is_layer(const struct vx_value *value)
+{
+    static const enum vx_type types[ITEMS] = {VX_STR, VX_STR, VX_STR, VX_BIN, VX_INT,
+                                              VX_INT, VX_INT, VX_INT, VX_BOOL};
+    return vx_value_has_shape(value, types, ITEMS) &&
+           (uint64_t)value->items[COMPOSITING].integer <= VX_REPLACE;
+}
+
+enum vx_code vx_layer_read(struct vx_layer *layer, struct vx_record *record, struct vx_error *error)
+{
+    struct vx_arena arena = {0};
+    struct vx_value value;
+    enum vx_code code = vx_value_parse(vx_record_str(record), &arena, &value, error);
+    if (code == VX_OK && !is_layer(&value))
+        code = vx_fail(error, VX_INVALID, "the record is no layer");
+    if (code == VX_OK) {
+        const struct vx_value *items = value.items;
+        layer->fields = (struct vx_layer_fields){
+            .id = vx_value_str(&items[ID]),
+            .name = vx_value_str(&items[NAME]),
+            .rank = vx_value_str(&items[RANK]),
+            .properties = vx_value_str(&items[PROPERTIES]),
+            .position = vx_point_in(&items[X]),
+            .compositing = (unsigned)items[COMPOSITING].integer,
+            .visible = items[VISIBLE].boolean,
+        };
+        vx_retain(record);
+        vx_release(layer->record);
+        layer->record = record;
+    }
+    vx_arena_free(&arena);
+    return code;
+}
+
+enum vx_code vx_layer_chunk(const struct vx_layer *layer, struct vx_point key, struct vx_work *work,
+                            struct vx_chunk **chunk)
+{
+    struct vx_part *leaf = NULL;
+    *chunk = NULL;
+    VX_TRY(vx_spend(work, VX_COST_LOOKUP));
+    VX_TRY(vx_tree_get(layer->chunks, key, work, &leaf));
+    enum vx_code code = vx_load_chunk(leaf, work, chunk);
+    vx_release(leaf);
+    return code;
+}
+
+enum vx_code vx_layer_get(const struct vx_layer *layer, struct vx_point position,
+                          struct vx_work *work, vx_cell *cell)
+{
+    struct vx_point local = vx_sub(position, layer->fields.position);
+    struct vx_chunk *chunk = NULL;
+    VX_TRY(vx_layer_chunk(layer, vx_key_of(local), work, &chunk));
+    *cell = vx_chunk_get(chunk, vx_index_of(local));
+    vx_release(chunk);
+    return VX_OK;
+}
+
+void vx_put_layer_pairs(struct vx_buf *out, const struct vx_layer *layer)
+{
+    const struct vx_layer_fields *fields = &layer->fields;
+    vx_put_str(vx_key(out, "id"), fields->id);
+    vx_put_uint(vx_key(out, "handle"), layer->handle);
+    vx_put_str(vx_key(out, "name"), fields->name);
+    vx_put_str(vx_key(out, "rank"), fields->rank);
+    vx_put_bool(vx_key(out, "visible"), fields->visible);
+    vx_put_text(vx_key(out, "compositing"), vx_compositing_names[fields->compositing]);
+    vx_put_point(vx_key(out, "position"), fields->position);
+    vx_buf_append_str(vx_key(out, "properties"), fields->properties);
+}

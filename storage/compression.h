@@ -1,0 +1,11 @@
+/* zlib streams. Each thread keeps its own state, as setting one up costs more than a chunk. */
+#pragma once
+
+#include "doc/part.h"
+
+/* NULL if memory ran out. */
+struct vx_record *vx_deflate(struct vx_str plain);
+
+/* Fills `plain` with up to `*size` bytes, and sets `*size`. False if `packed` is not exactly one
+ * stream, or holds more than that. */
+bool vx_inflate(struct vx_str packed, char *plain, size_t *size);

@@ -1,0 +1,109 @@
+#include "storage/db.h"
+
+#include <stdlib.h>
+
+enum {
+    BUSY_TIMEOUT_MS = 10000
+};
+
+enum vx_code vx_db_error(struct vx_db *db, struct vx_error *error)
+{
+    int code = sqlite3_errcode(db->sqlite), cause = sqlite3_system_errno(db->sqlite);
+    if (code == SQLITE_NOMEM)
+        return vx_out_of_memory(error);
+    bool from_system = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+    return vx_fail(error, VX_STORAGE, "%s: %s%s%s", db->path, sqlite3_errmsg(db->sqlite),
+                   from_system ? ": " : "", from_system ? strerror(cause) : "");
+}
+
+enum vx_code vx_db_open(const char *path, bool create, struct vx_db **opened,
+                        struct vx_error *error)
+{
+    struct vx_db *db = calloc(1, sizeof *db);
+    if (!db)
+        return vx_out_of_memory(error);
+    db->path = path;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
+    enum vx_code code = sqlite3_open_v2(path, &db->sqlite, flags, NULL) == SQLITE_OK &&
+                                sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS) == SQLITE_OK
+                            ? vx_db_script(db, "PRAGMA synchronous = FULL", error)
+                            : vx_db_error(db, error);
+    if (code == VX_OK)
+        *opened = db;
+    else
+        vx_db_close(db);
+    return code;
+}
+
+void vx_db_close(struct vx_db *db)
+{
+    if (!db)
+        return;
+    for (size_t i = 0; i < VX_DB_STATEMENTS; i++)
+        sqlite3_finalize(db->prepared[i].statement);
+    sqlite3_close(db->sqlite);
+    free(db);
+}
+
+enum vx_code vx_db_script(struct vx_db *db, const char *sql, struct vx_error *error)
+{
+    return sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK ? VX_OK
+                                                                        : vx_db_error(db, error);
+}
+
+/* NULL after a failure. */
+static sqlite3_stmt *prepare(struct vx_db *db, const char *sql)
+{
+    size_t i = 0;
+    while (i < VX_DB_STATEMENTS - 1 && db->prepared[i].sql && db->prepared[i].sql != sql)
+        i++;
+    if (db->prepared[i].sql != sql) {
+        sqlite3_finalize(db->prepared[i].statement);
+        bool ready = sqlite3_prepare_v3(db->sqlite, sql, -1, SQLITE_PREPARE_PERSISTENT,
+                                        &db->prepared[i].statement, NULL) == SQLITE_OK;
+        db->prepared[i].sql = ready ? sql : NULL;
+    }
+    return db->prepared[i].statement;
+}
+
+static int bind_value(sqlite3_stmt *statement, int place, const struct vx_value *value)
+{
+    if (value->type == VX_INT)
+        return sqlite3_bind_int64(statement, place, value->integer);
+    if (value->type == VX_STR)
+        return sqlite3_bind_text(statement, place, value->bytes, (int)value->size, SQLITE_STATIC);
+    return sqlite3_bind_blob(statement, place, value->bytes, (int)value->size, SQLITE_STATIC);
+}
+
+enum vx_code vx_db_query(struct vx_db *db, const char *sql, struct vx_arguments arguments,
+                         vx_row_visitor *visit, void *context, struct vx_error *error)
+{
+    sqlite3_stmt *statement = prepare(db, sql);
+    if (!statement)
+        return vx_db_error(db, error);
+    int status = SQLITE_OK;
+    for (size_t i = 0; status == SQLITE_OK && i < arguments.count; i++)
+        status = bind_value(statement, (int)i + 1, &arguments.values[i]);
+    enum vx_code code = status == SQLITE_OK ? VX_OK : vx_db_error(db, error);
+    while (code == VX_OK && (status = sqlite3_step(statement)) != SQLITE_DONE) {
+        if (status != SQLITE_ROW)
+            code = vx_db_error(db, error);
+        else if (visit)
+            code = visit(context, statement);
+    }
+    sqlite3_reset(statement);
+    return code;
+}
+
+static enum vx_code take_numbers(void *context, sqlite3_stmt *row)
+{
+    for (int column = 0; column < sqlite3_column_count(row); column++)
+        ((uint64_t *)context)[column] = vx_column_number(row, column);
+    return VX_OK;
+}
+
+enum vx_code vx_db_numbers(struct vx_db *db, const char *sql, struct vx_arguments arguments,
+                           uint64_t *numbers, struct vx_error *error)
+{
+    return vx_db_query(db, sql, arguments, take_numbers, numbers, error);
+}

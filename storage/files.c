@@ -1,0 +1,98 @@
+#include "storage/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct vx_path vx_path(const char *folder, const char *name, ...)
+{
+    char filled[NAME_MAX + 1];
+    va_list arguments;
+    va_start(arguments, name);
+    vsnprintf(filled, sizeof filled, name, arguments);
+    va_end(arguments);
+    struct vx_path path;
+    if (snprintf(path.text, sizeof path.text, "%s/%s", folder, filled) >= (int)sizeof path.text)
+        path.text[0] = '\0';
+    return path;
+}
+
+enum vx_code vx_file_error(struct vx_error *error, const char *deed, const char *path)
+{
+    return vx_fail(error, VX_STORAGE, "cannot %s %s: %s", deed, path, strerror(errno));
+}
+
+enum vx_code vx_sync_folder(const char *path, struct vx_error *error)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    enum vx_code code =
+        folder >= 0 && fsync(folder) == 0 ? VX_OK : vx_file_error(error, "sync", path);
+    if (folder >= 0)
+        close(folder);
+    return code;
+}
+
+enum vx_code vx_make_folder(const char *path, struct vx_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return VX_OK;
+    struct vx_path copy;
+    snprintf(copy.text, sizeof copy.text, "%s", path);
+    const char *parent = dirname(copy.text);
+    if (strcmp(parent, path) != 0)
+        VX_TRY(vx_make_folder(parent, error));
+    if (mkdir(path, 0700) != 0 &&
+        (errno != EEXIST || stat(path, &status) != 0 || !S_ISDIR(status.st_mode)))
+        return vx_file_error(error, "create the folder", path);
+    return vx_sync_folder(parent, error);
+}
+
+enum vx_code vx_write_at(int file, const char *path, struct vx_str bytes, uint64_t offset,
+                         struct vx_error *error)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written =
+            pwrite(file, bytes.bytes + done, bytes.size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return vx_file_error(error, "write", path);
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return VX_OK;
+}
+
+enum vx_code vx_read_at(int file, const char *path, void *bytes, size_t size, uint64_t offset,
+                        struct vx_error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(file, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return vx_fail(error, VX_STORAGE, "%s is damaged: it ends too early", path);
+        if (got < 0 && errno != EINTR)
+            return vx_file_error(error, "read", path);
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return VX_OK;
+}
+
+enum vx_code vx_publish_file(const char *folder, const char *name, struct vx_str bytes,
+                             bool replace, struct vx_error *error)
+{
+    struct vx_path path = vx_path(folder, "%s", name), draft = vx_path(folder, ".%s.XXXXXX", name);
+    int file = mkostemp(draft.text, O_CLOEXEC);
+    if (file < 0)
+        return vx_file_error(error, "create", path.text);
+    enum vx_code code = vx_write_at(file, path.text, bytes, 0, error);
+    if (code == VX_OK && fsync(file) != 0)
+        code = vx_file_error(error, "sync", path.text);
+    close(file);
+    if (code == VX_OK && (replace ? rename : link)(draft.text, path.text) != 0 && errno != EEXIST)
+        code = vx_file_error(error, "create", path.text);
+    unlink(draft.text);
+    return code == VX_OK ? vx_sync_folder(folder, error) : code;
+}

@@ -1,0 +1,35 @@
+/* Files and folders, with errors that name them. */
+#pragma once
+
+#include <limits.h>
+#include <stdint.h>
+
+#include "doc/error.h"
+#include "doc/str.h"
+
+struct vx_path {
+    char text[PATH_MAX];
+};
+
+/* FOLDER/NAME. A path that is too long comes out empty, and so names nothing. */
+__attribute__((format(printf, 2, 3))) struct vx_path vx_path(const char *folder, const char *name,
+                                                             ...);
+
+/* A VX_STORAGE error from errno, such as "cannot read PATH: No such file or directory". */
+enum vx_code vx_file_error(struct vx_error *error, const char *deed, const char *path);
+
+/* Creates a private folder and those above it, durably, unless they are there. */
+enum vx_code vx_make_folder(const char *path, struct vx_error *error);
+
+enum vx_code vx_sync_folder(const char *path, struct vx_error *error);
+
+enum vx_code vx_write_at(int file, const char *path, struct vx_str bytes, uint64_t offset,
+                         struct vx_error *error);
+
+/* A file that ends too early is an error. */
+enum vx_code vx_read_at(int file, const char *path, void *bytes, size_t size, uint64_t offset,
+                        struct vx_error *error);
+
+/* Makes a private file appear whole and durably. Unless `replace`, one that is there stays. */
+enum vx_code vx_publish_file(const char *folder, const char *name, struct vx_str bytes,
+                             bool replace, struct vx_error *error);

@@ -1,0 +1,114 @@
+#include "storage/index.h"
+
+#include <inttypes.h>
+
+#include <xxhash.h>
+
+#define TEXT_OF(number) #number
+#define TEXT(number) TEXT_OF(number)
+
+#define APPLICATION_ID 0x56585359 /* "VXSY" */
+#define VERSION 1
+
+/* clang-format off */
+static const char schema[] =
+    "BEGIN;"
+    "PRAGMA application_id = " TEXT(APPLICATION_ID) ";"
+    "PRAGMA user_version = " TEXT(VERSION) ";"
+    "CREATE TABLE docs (number INTEGER PRIMARY KEY AUTOINCREMENT CHECK (number < 1 << 23),"
+    "  name TEXT NOT NULL UNIQUE);"
+    "CREATE TABLE log (key INTEGER PRIMARY KEY, count INTEGER NOT NULL,"
+    "  by_reference INTEGER NOT NULL, time_ms INTEGER NOT NULL, checksum INTEGER NOT NULL,"
+    "  entries BLOB NOT NULL, details BLOB NOT NULL);"
+    "CREATE TABLE roots (key INTEGER PRIMARY KEY, file INTEGER NOT NULL, offset INTEGER NOT NULL,"
+    "  size INTEGER NOT NULL, checksum INTEGER NOT NULL);"
+    "CREATE TABLE peers (doc INTEGER, number INTEGER, user TEXT NOT NULL, client_id TEXT,"
+    "  seq INTEGER NOT NULL, revision INTEGER NOT NULL, hash INTEGER NOT NULL,"
+    "  PRIMARY KEY (doc, number)) WITHOUT ROWID;"
+    "CREATE UNIQUE INDEX peers_by_client ON peers (doc, user, client_id)"
+    "  WHERE client_id IS NOT NULL;"
+    "CREATE TABLE rejections (doc INTEGER, peer INTEGER, seq INTEGER, code TEXT NOT NULL,"
+    "  message TEXT NOT NULL, PRIMARY KEY (doc, peer, seq)) WITHOUT ROWID;"
+    "CREATE TABLE epochs (doc INTEGER, number INTEGER, id INTEGER NOT NULL, start INTEGER NOT NULL,"
+    "  PRIMARY KEY (doc, number)) WITHOUT ROWID;"
+    "COMMIT;";
+/* clang-format on */
+
+uint64_t vx_log_checksum(uint64_t doc, const struct vx_log_row *row)
+{
+    uint64_t seed = (uint64_t)vx_revision_key(doc, row->last).integer;
+    seed = XXH3_64bits_withSeed(row->entries.bytes, row->entries.size, seed);
+    seed += (uint64_t)row->count << 1 | row->by_reference;
+    return XXH3_64bits_withSeed(row->details.bytes, row->details.size, seed) +
+           (uint64_t)row->time_ms;
+}
+
+static enum vx_code check_or_create(struct vx_db *db, bool may_create, struct vx_error *error)
+{
+    enum {
+        ID,
+        FORMAT,
+        TABLES,
+        NUMBERS
+    };
+    uint64_t found[NUMBERS] = {0};
+    VX_TRY(vx_db_numbers(db,
+                         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+                         " FROM pragma_application_id, pragma_user_version",
+                         VX_NO_ARGUMENTS, found, error));
+    if (found[TABLES] == 0 && !may_create)
+        return vx_fail(error, VX_STORAGE, "%s is missing or empty, but region files are there",
+                       db->path);
+    if (found[TABLES] && found[ID] != APPLICATION_ID)
+        return vx_fail(error, VX_STORAGE, "%s is not a voxsync index", db->path);
+    if (found[TABLES] && found[FORMAT] != VERSION)
+        return vx_fail(error, VX_STORAGE,
+                       "%s has format version %" PRIu64 ", and this voxsync reads %d", db->path,
+                       found[FORMAT], VERSION);
+    VX_TRY(
+        vx_db_script(db, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864", error));
+    return found[TABLES] ? VX_OK : vx_db_script(db, schema, error);
+}
+
+enum vx_code vx_index_open(struct vx_index *index, const char *folder, bool may_create,
+                           struct vx_error *error)
+{
+    *index = (struct vx_index){.path = vx_path(folder, "index.sqlite"),
+                               .writing = PTHREAD_MUTEX_INITIALIZER,
+                               .pooling = PTHREAD_MUTEX_INITIALIZER};
+    VX_TRY(vx_db_open(index->path.text, true, &index->writer, error));
+    VX_TRY(check_or_create(index->writer, may_create, error));
+    /* A server that was killed may have left a commit that is written but not synced. This syncs
+     * it, before anybody sees it. */
+    VX_TRY(vx_db_script(index->writer, "PRAGMA wal_checkpoint(FULL)", error));
+    VX_TRY(vx_sync_folder(folder, error));
+    return vx_wal_start(&index->wal, index->writer, error);
+}
+
+void vx_index_close(struct vx_index *index)
+{
+    vx_wal_stop(&index->wal);
+    for (struct vx_db *db = index->readers, *next = NULL; db; db = next) {
+        next = db->next;
+        vx_db_close(db);
+    }
+    vx_db_close(index->writer);
+}
+
+enum vx_code vx_index_borrow(struct vx_index *index, struct vx_db **db, struct vx_error *error)
+{
+    pthread_mutex_lock(&index->pooling);
+    if ((*db = index->readers))
+        index->readers = (*db)->next;
+    pthread_mutex_unlock(&index->pooling);
+    return *db ? VX_OK : vx_db_open(index->path.text, false, db, error);
+}
+
+enum vx_code vx_index_give_back(struct vx_index *index, struct vx_db *db, enum vx_code code)
+{
+    pthread_mutex_lock(&index->pooling);
+    db->next = index->readers;
+    index->readers = db;
+    pthread_mutex_unlock(&index->pooling);
+    return code;
+}

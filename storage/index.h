@@ -1,0 +1,57 @@
+/* index.sqlite: the documents, their logs, peers, epochs and checkpoints. */
+#pragma once
+
+#include "doc/store.h"
+#include "storage/files.h"
+#include "storage/wal.h"
+
+struct vx_index {
+    struct vx_path path;
+    pthread_mutex_t writing;
+    struct vx_db *writer;
+    struct vx_wal wal;
+    pthread_mutex_t pooling;
+    struct vx_db *readers; /* That are not in use. */
+};
+
+/* The tables `log` and `roots` are keyed by document and revision in one number, which makes a
+ * commit an append to a B-tree without a second index. */
+#define VX_REVISION_BITS 40
+#define VX_MAX_REVISION ((UINT64_C(1) << VX_REVISION_BITS) - 1)
+
+static inline struct vx_value vx_revision_key(uint64_t doc, uint64_t revision)
+{
+    return vx_number(doc << VX_REVISION_BITS | revision);
+}
+
+/* SQLite has no checksums of its own. */
+uint64_t vx_log_checksum(uint64_t doc, const struct vx_log_row *row);
+
+/* index.c. Close it after a failure too. Unless `may_create`, it must hold an index already. */
+enum vx_code vx_index_open(struct vx_index *index, const char *folder, bool may_create,
+                           struct vx_error *error);
+void vx_index_close(struct vx_index *index);
+
+/* Lends a connection to read with. vx_index_give_back passes `code` on. */
+enum vx_code vx_index_borrow(struct vx_index *index, struct vx_db **db, struct vx_error *error);
+enum vx_code vx_index_give_back(struct vx_index *index, struct vx_db *db, enum vx_code code);
+
+/* The rest is as in "doc/store.h". */
+
+/* index_write.c */
+enum vx_code vx_index_create(struct vx_index *index, const char *name, struct vx_error *error);
+enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
+                             struct vx_error *error);
+
+/* index_read.c */
+enum vx_code vx_index_list(struct vx_db *db, vx_doc_visitor *visit, void *context,
+                           struct vx_error *error);
+enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, struct vx_head *head,
+                           struct vx_error *error);
+enum vx_code vx_index_read_log(struct vx_db *db, uint64_t doc, uint64_t after,
+                               vx_log_visitor *visit, void *context, struct vx_error *error);
+enum vx_code vx_index_find_peer(struct vx_db *db, uint64_t doc, struct vx_peer_row *peer,
+                                struct vx_buf *rejections, struct vx_error *error);
+/* `root->address.file` is 0 if no checkpoint is at or before `root->revision`. */
+enum vx_code vx_index_find_root(struct vx_db *db, uint64_t doc, struct vx_root_row *root,
+                                struct vx_error *error);

@@ -1,0 +1,153 @@
+#include "doc/chunk_codec.h"
+#include "doc/summary.h"
+#include "storage/compression.h"
+#include "storage/parts.h"
+#include "storage/pointers.h"
+
+/* More than any record takes before compression. */
+enum {
+    MAX_PLAIN_BYTES = 2 << 20
+};
+
+/* One record on its way from the disk. */
+struct loading {
+    struct vx_buf raw, plain;
+    struct vx_str stream;
+    struct vx_arena arena;
+    struct vx_error *error;
+};
+
+static enum vx_code fetch(struct loading *loading, struct vx_parts *parts,
+                          struct vx_address address, unsigned kind)
+{
+    VX_TRY(vx_region_read(&parts->regions, address, kind, &loading->raw, &loading->stream,
+                          loading->error));
+    /* Most records are small, and fresh memory for a large one is dear. */
+    for (size_t room = 64 << 10; room <= MAX_PLAIN_BYTES; room *= 32) {
+        if (!vx_buf_reserve(&loading->plain, room))
+            return vx_out_of_memory(loading->error);
+        size_t size = room;
+        if (vx_inflate(loading->stream, loading->plain.bytes, &size)) {
+            loading->plain.size = size;
+            return VX_OK;
+        }
+    }
+    return vx_fail(loading->error, VX_INVALID, "it is no zlib stream");
+}
+
+/* A record that passed its checksum and still makes no sense is the disk's fault, not a peer's. */
+static enum vx_code finish(struct loading *loading, struct vx_parts *parts,
+                           struct vx_address address, enum vx_code code)
+{
+    vx_buf_free(&loading->raw);
+    vx_buf_free(&loading->plain);
+    vx_arena_free(&loading->arena);
+    if (!vx_is_refusal(code))
+        return code;
+    struct vx_error cause = *loading->error;
+    return vx_fail(loading->error, VX_STORAGE, "%s is damaged: the record at byte %u: %s",
+                   vx_region_path(&parts->regions, address.file).text, address.offset,
+                   cause.message);
+}
+
+static enum vx_code parse(struct loading *loading, struct vx_value *value)
+{
+    return vx_value_parse(vx_buf_str(&loading->plain), &loading->arena, value, loading->error);
+}
+
+static enum vx_code decode(struct loading *loading, const struct vx_part *stub,
+                           struct vx_part **part)
+{
+    struct vx_str plain = vx_buf_str(&loading->plain);
+    if (stub->kind == VX_CHUNK) {
+        struct vx_chunk *chunk = NULL;
+        VX_TRY(vx_chunk_decode(plain, &chunk, loading->error));
+        atomic_store(&chunk->packed, vx_record_new(loading->stream));
+        *part = &chunk->part;
+        return VX_OK;
+    }
+    *part = stub->kind == VX_RECORD ? (struct vx_part *)vx_record_new(plain)
+                                    : (struct vx_part *)vx_node_new(stub->origin, stub->height);
+    if (!*part)
+        return vx_out_of_memory(loading->error);
+    if (stub->kind == VX_RECORD)
+        return VX_OK;
+    struct vx_value value;
+    VX_TRY(parse(loading, &value));
+    return vx_read_node(&value, (struct vx_node *)*part, loading->error);
+}
+
+enum vx_code vx_load_part(struct vx_source *source, struct vx_part *stub, struct vx_work *work,
+                          struct vx_part **part)
+{
+    struct vx_parts *parts = (struct vx_parts *)source;
+    struct vx_address address = vx_address_of(stub);
+    if ((*part = vx_cache_get(parts->cache, &parts->shelf, address)))
+        return VX_OK;
+    if (!vx_may_block(work))
+        return VX_SLOW;
+    struct loading loading = {.error = work->error};
+    enum vx_code code = fetch(&loading, parts, address, stub->kind);
+    if (code == VX_OK)
+        code = decode(&loading, stub, part);
+    if (code == VX_OK) {
+        vx_remember_summary(*part, &stub->summary);
+        atomic_store(&(*part)->saved, vx_retain(stub));
+        vx_cache_put(parts->cache, &parts->shelf, address, *part);
+    } else {
+        vx_release(*part);
+        *part = NULL;
+    }
+    return finish(&loading, parts, address, code);
+}
+
+static enum vx_code load_layer(struct vx_parts *parts, const struct vx_value *row,
+                               struct vx_layer *layer, struct vx_error *error)
+{
+    if (row->type != VX_ARRAY || row->size != 3 || row->items[0].type != VX_INT)
+        return vx_fail(error, VX_INVALID, "it has a malformed layer");
+    layer->handle = (uint32_t)row->items[0].integer;
+    struct vx_part *stub = NULL, *fields = NULL;
+    struct vx_work work = {&parts->stored.source, VX_UNLIMITED, error, 0};
+    VX_TRY(vx_read_pointer(&row->items[2], &layer->chunks, error));
+    VX_TRY(vx_read_pointer(&row->items[1], &stub, error));
+    enum vx_code code =
+        stub && stub->kind == VX_RECORD && (!layer->chunks || layer->chunks->kind == VX_NODE)
+            ? vx_load(stub, &work, &fields)
+            : vx_fail(error, VX_INVALID, "a layer points to the wrong kind of record");
+    if (code == VX_OK)
+        code = vx_layer_read(layer, (struct vx_record *)fields, error);
+    vx_release(stub);
+    vx_release(fields);
+    return code;
+}
+
+static enum vx_code read_root(struct loading *loading, struct vx_parts *parts, struct vx_doc *doc)
+{
+    static const enum vx_type shape[] = {VX_INT, VX_ARRAY};
+    struct vx_value root;
+    VX_TRY(parse(loading, &root));
+    if (!vx_value_has_shape(&root, shape, 2) || root.items[1].size > VX_MAX_LAYERS)
+        return vx_fail(loading->error, VX_INVALID, "it is no root");
+    doc->next_handle = (uint32_t)root.items[0].integer;
+    for (uint32_t i = 0; i < root.items[1].size; i++) {
+        struct vx_layer layer = {0};
+        enum vx_code code = load_layer(parts, &root.items[1].items[i], &layer, loading->error);
+        if (code == VX_OK)
+            code = vx_doc_insert(doc, &layer, loading->error);
+        vx_release(layer.record);
+        vx_release(layer.chunks);
+        VX_TRY(code);
+    }
+    return VX_OK;
+}
+
+enum vx_code vx_load_root(struct vx_parts *parts, struct vx_address address, struct vx_doc *doc,
+                          struct vx_error *error)
+{
+    struct loading loading = {.error = error};
+    enum vx_code code = fetch(&loading, parts, address, VX_ROOT_RECORD);
+    if (code == VX_OK)
+        code = read_root(&loading, parts, doc);
+    return finish(&loading, parts, address, code);
+}

@@ -1,0 +1,49 @@
+/* A document's region files: FOLDER/1.vxr, FOLDER/2.vxr, and so on. Numbers are little-endian.
+ *
+ *     header   8 bytes "VOXSYNCR", 4 format version, 4 the file's number
+ *     record   4 bytes CRC-32 of the rest, 1 kind, 4 size, then `size` bytes of one zlib stream
+ *
+ * Records are only ever added, at the end of the last file, and are synced before anything points
+ * to them. Whatever points to one also holds its checksum, so a misplaced record is caught like a
+ * damaged one.
+ */
+#pragma once
+
+#include "doc/buf.h"
+#include "doc/part.h"
+#include "storage/files.h"
+
+/* The kind of a record that lists a version's layers. The others are enum vx_kind. */
+#define VX_ROOT_RECORD 4
+
+struct vx_regions {
+    char *folder;
+    atomic_uint checked_file; /* The latest whose header was found good. */
+};
+
+struct vx_path vx_region_path(const struct vx_regions *regions, uint32_t file);
+
+/* Reads and checks a record. `stream` points into `space`. Any thread may call it. */
+enum vx_code vx_region_read(struct vx_regions *regions, struct vx_address address, unsigned kind,
+                            struct vx_buf *space, struct vx_str *stream, struct vx_error *error);
+
+/* Adds records. A document has one writer at a time. */
+struct vx_region_writer {
+    struct vx_regions *regions;
+    int descriptor;
+    uint32_t file;
+    uint64_t offset; /* Of `pending` in the file. */
+    struct vx_buf pending;
+};
+
+/* End it with vx_region_writer_free, after a failure too. */
+enum vx_code vx_region_writer_open(struct vx_region_writer *writer, struct vx_regions *regions,
+                                   struct vx_error *error);
+
+enum vx_code vx_region_append(struct vx_region_writer *writer, unsigned kind, struct vx_str stream,
+                              struct vx_address *address, struct vx_error *error);
+
+/* Makes all that was appended durable. */
+enum vx_code vx_region_sync(struct vx_region_writer *writer, struct vx_error *error);
+
+void vx_region_writer_free(struct vx_region_writer *writer);

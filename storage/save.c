@@ -1,0 +1,129 @@
+/* Writes the parts that have no stub yet, children first, so a save costs what has changed. */
+#include "doc/chunk_codec.h"
+#include "doc/pack.h"
+#include "doc/summary.h"
+#include "storage/compression.h"
+#include "storage/parts.h"
+#include "storage/pointers.h"
+
+struct saving {
+    struct vx_parts *parts;
+    struct vx_region_writer writer;
+    struct vx_work work;
+};
+
+static enum vx_code save_part(struct saving *saving, struct vx_part *part);
+
+static enum vx_code append(struct saving *saving, unsigned kind, struct vx_str plain,
+                           struct vx_address *address)
+{
+    struct vx_record *packed = vx_deflate(plain);
+    if (!packed)
+        return vx_out_of_memory(saving->work.error);
+    enum vx_code code =
+        vx_region_append(&saving->writer, kind, vx_record_str(packed), address, saving->work.error);
+    vx_release(packed);
+    return code;
+}
+
+static enum vx_code append_and_free(struct saving *saving, unsigned kind, struct vx_buf *plain,
+                                    struct vx_address *address)
+{
+    enum vx_code code = vx_buf_check(plain, saving->work.error);
+    if (code == VX_OK)
+        code = append(saving, kind, vx_buf_str(plain), address);
+    vx_buf_free(plain);
+    return code;
+}
+
+/* `twin` becomes the node as a load would give it: with stubs for children. */
+static enum vx_code append_node(struct saving *saving, const struct vx_node *node,
+                                struct vx_node *twin, struct vx_address *address)
+{
+    for (unsigned slot = 0; slot < VX_NODE_SLOTS; slot++) {
+        VX_TRY(save_part(saving, node->children[slot]));
+        twin->children[slot] = vx_retain(vx_part_saved(node->children[slot]));
+    }
+    struct vx_buf plain = {0};
+    vx_put_node(&plain, twin);
+    return append_and_free(saving, VX_NODE, &plain, address);
+}
+
+static enum vx_code append_part(struct saving *saving, struct vx_part *part, struct vx_part *twin,
+                                struct vx_address *address)
+{
+    if (part->kind == VX_NODE)
+        return append_node(saving, (struct vx_node *)part, (struct vx_node *)twin, address);
+    if (part->kind == VX_RECORD)
+        return append(saving, VX_RECORD, vx_record_str((struct vx_record *)part), address);
+    struct vx_str packed = {0};
+    VX_TRY(vx_chunk_packed((struct vx_chunk *)part, &saving->work, &packed));
+    return vx_region_append(&saving->writer, VX_CHUNK, packed, address, saving->work.error);
+}
+
+static enum vx_code save_as(struct saving *saving, struct vx_part *part, struct vx_part *twin)
+{
+    struct vx_address address;
+    struct vx_summary summary;
+    VX_TRY(append_part(saving, part, twin, &address));
+    VX_TRY(vx_summarize(part, &saving->work, &summary));
+    struct vx_part *stub = vx_stub_new(part, &summary, address);
+    if (!stub)
+        return vx_out_of_memory(saving->work.error);
+    atomic_store(&part->saved, stub);
+    if (twin != part) {
+        vx_remember_summary(twin, &summary);
+        atomic_store(&twin->saved, vx_retain(stub));
+    }
+    vx_cache_put(saving->parts->cache, &saving->parts->shelf, address, twin);
+    return VX_OK;
+}
+
+static enum vx_code save_part(struct saving *saving, struct vx_part *part)
+{
+    if (!part || vx_part_saved(part))
+        return VX_OK;
+    struct vx_part *twin = part->kind == VX_NODE
+                               ? (struct vx_part *)vx_node_new(part->origin, part->height)
+                               : vx_retain(part);
+    enum vx_code code = twin ? save_as(saving, part, twin) : vx_out_of_memory(saving->work.error);
+    vx_release(twin);
+    return code;
+}
+
+static enum vx_code save_doc(struct saving *saving, struct vx_doc *doc, struct vx_address *address)
+{
+    for (uint32_t i = 0; i < doc->layer_count; i++) {
+        VX_TRY(save_part(saving, &doc->layers[i].record->part));
+        VX_TRY(save_part(saving, doc->layers[i].chunks));
+    }
+    struct vx_buf root = {0};
+    vx_put_array(&root, 2);
+    vx_put_uint(&root, doc->next_handle);
+    vx_put_array(&root, doc->layer_count);
+    for (uint32_t i = 0; i < doc->layer_count; i++) {
+        vx_put_array(&root, 3);
+        vx_put_uint(&root, doc->layers[i].handle);
+        vx_put_pointer(&root, vx_part_saved(&doc->layers[i].record->part));
+        vx_put_pointer(&root, vx_part_saved(doc->layers[i].chunks));
+    }
+    VX_TRY(append_and_free(saving, VX_ROOT_RECORD, &root, address));
+    return vx_region_sync(&saving->writer, saving->work.error);
+}
+
+enum vx_code vx_save_root(struct vx_stored *stored, struct vx_doc *doc, struct vx_address *address,
+                          struct vx_error *error)
+{
+    struct vx_parts *parts = (struct vx_parts *)stored;
+    pthread_mutex_lock(&parts->saving);
+    if (parts->failure.code == VX_OK) {
+        struct saving saving = {parts, .work = {&stored->source, VX_UNLIMITED, error, 0}};
+        if (vx_region_writer_open(&saving.writer, &parts->regions, error) != VX_OK ||
+            save_doc(&saving, doc, address) != VX_OK)
+            parts->failure = *error;
+        vx_region_writer_free(&saving.writer);
+    }
+    *error = parts->failure;
+    pthread_mutex_unlock(&parts->saving);
+    return error->code;
+}

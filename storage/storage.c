@@ -1,0 +1,165 @@
+/* Joins the index and the region files into a store. */
+#include "storage/storage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "storage/compression.h"
+#include "storage/index.h"
+#include "storage/parts.h"
+
+struct storage {
+    struct vx_store store;
+    struct vx_path regions;
+    int lock;
+    struct vx_index index;
+    struct vx_cache cache;
+};
+
+static struct vx_index *index_of(struct vx_store *store)
+{
+    return &((struct storage *)store)->index;
+}
+
+static enum vx_code list(struct vx_store *store, vx_doc_visitor *visit, void *context,
+                         struct vx_error *error)
+{
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(index_of(store), &db, error));
+    return vx_index_give_back(index_of(store), db, vx_index_list(db, visit, context, error));
+}
+
+static enum vx_code create(struct vx_store *store, const char *name, struct vx_error *error)
+{
+    return vx_index_create(index_of(store), name, error);
+}
+
+static enum vx_code open_doc(struct vx_store *store, const char *name, struct vx_stored **stored,
+                             struct vx_head *head, struct vx_error *error)
+{
+    struct storage *storage = (struct storage *)store;
+    struct vx_db *db = NULL;
+    uint64_t number = 0;
+    VX_TRY(vx_index_borrow(&storage->index, &db, error));
+    VX_TRY(vx_index_give_back(&storage->index, db, vx_index_head(db, name, &number, head, error)));
+    struct vx_parts *parts = malloc(sizeof *parts);
+    char *folder = strdup(vx_path(storage->regions.text, "%" PRIu64, number).text);
+    if (!parts || !folder) {
+        free(parts);
+        free(folder);
+        return vx_out_of_memory(error);
+    }
+    *parts = (struct vx_parts){.stored = {{vx_load_part, vx_deflate}, store, number},
+                               .regions = {.folder = folder},
+                               .cache = &storage->cache,
+                               .saving = PTHREAD_MUTEX_INITIALIZER};
+    *stored = &parts->stored;
+    return VX_OK;
+}
+
+static void close_doc(struct vx_stored *stored)
+{
+    struct vx_parts *parts = (struct vx_parts *)stored;
+    vx_cache_clear(parts->cache, &parts->shelf);
+    free(parts->regions.folder);
+    free(parts);
+}
+
+static enum vx_code commit(struct vx_store *store, const struct vx_write *writes,
+                           struct vx_error *error)
+{
+    return vx_index_commit(index_of(store), writes, error);
+}
+
+static enum vx_code read_log(struct vx_stored *stored, uint64_t after, vx_log_visitor *visit,
+                             void *context, struct vx_error *error)
+{
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
+    return vx_index_give_back(index_of(stored->store), db,
+                              vx_index_read_log(db, stored->number, after, visit, context, error));
+}
+
+static enum vx_code find_peer(struct vx_stored *stored, struct vx_peer_row *peer,
+                              struct vx_buf *rejections, struct vx_error *error)
+{
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
+    return vx_index_give_back(index_of(stored->store), db,
+                              vx_index_find_peer(db, stored->number, peer, rejections, error));
+}
+
+static enum vx_code load_root(struct vx_stored *stored, uint64_t *revision, struct vx_doc **doc,
+                              struct vx_error *error)
+{
+    struct vx_db *db = NULL;
+    struct vx_root_row root = {.revision = *revision};
+    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
+    VX_TRY(vx_index_give_back(index_of(stored->store), db,
+                              vx_index_find_root(db, stored->number, &root, error)));
+    if (!(*doc = vx_doc_new()))
+        return vx_out_of_memory(error);
+    *revision = root.revision;
+    return root.revision || root.address.file
+               ? vx_load_root((struct vx_parts *)stored, root.address, *doc, error)
+               : VX_OK;
+}
+
+static enum vx_code take_lock(struct storage *storage, const char *folder, struct vx_error *error)
+{
+    struct vx_path path = vx_path(folder, "lock");
+    storage->lock = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (storage->lock >= 0 && flock(storage->lock, LOCK_EX | LOCK_NB) == 0)
+        return VX_OK;
+    return errno == EWOULDBLOCK
+               ? vx_fail(error, VX_CONFLICT, "another voxsyncd is using the data folder %s", folder)
+               : vx_file_error(error, "lock", path.text);
+}
+
+static enum vx_code open_folder(struct storage *storage, const char *folder, struct vx_error *error)
+{
+    VX_TRY(vx_make_folder(folder, error));
+    VX_TRY(take_lock(storage, folder, error));
+    /* A new index would hand out the numbers of documents whose files are there. */
+    bool is_new = access(storage->regions.text, F_OK) != 0;
+    return vx_index_open(&storage->index, folder, is_new, error);
+}
+
+enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_store **store,
+                             struct vx_error *error)
+{
+    struct storage *storage = calloc(1, sizeof *storage);
+    if (!storage)
+        return vx_out_of_memory(error);
+    storage->store = (struct vx_store){.list = list,
+                                       .create = create,
+                                       .open = open_doc,
+                                       .close = close_doc,
+                                       .commit = commit,
+                                       .read_log = read_log,
+                                       .find_peer = find_peer,
+                                       .load_root = load_root,
+                                       .save_root = vx_save_root};
+    storage->regions = vx_path(folder, "regions");
+    storage->lock = -1;
+    vx_cache_init(&storage->cache, cache_bytes);
+    enum vx_code code = open_folder(storage, folder, error);
+    if (code == VX_OK)
+        *store = &storage->store;
+    else
+        vx_storage_close(&storage->store);
+    return code;
+}
+
+void vx_storage_close(struct vx_store *store)
+{
+    struct storage *storage = (struct storage *)store;
+    vx_index_close(&storage->index);
+    if (storage->lock >= 0)
+        close(storage->lock);
+    free(storage);
+}

@@ -1,0 +1,12 @@
+/* The store in a data folder: an SQLite index and region files. docs/storage.md has the formats. */
+#pragma once
+
+#include "doc/store.h"
+
+/* Creates the folder if need be, and locks it against other servers. Parts that were read stay in
+ * memory up to `cache_bytes`. */
+enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_store **store,
+                             struct vx_error *error);
+
+/* All its documents must be closed. */
+void vx_storage_close(struct vx_store *store);

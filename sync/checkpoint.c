@@ -1,0 +1,72 @@
+#include "sync/checkpoint.h"
+
+#include "sync/task.h"
+
+struct checkpoint {
+    struct vx_task task;
+    struct vx_doc *doc;
+    struct vx_root_row root;
+};
+
+static enum vx_code save(struct vx_task *task)
+{
+    struct checkpoint *checkpoint = (struct checkpoint *)task;
+    enum vx_code code = task->hub->store->save_root(task->authority->stored, checkpoint->doc,
+                                                    &checkpoint->root.address, &task->error);
+    vx_doc_release(checkpoint->doc);
+    return code;
+}
+
+static enum vx_code saved(struct vx_task *task)
+{
+    struct vx_authority *authority = task->authority;
+    authority->checkpointing = false;
+    if (task->code != VX_OK)
+        vx_authority_fail(authority, &task->error);
+    if (authority->state == VX_READY) {
+        vx_checkpoint_record(authority, ((struct checkpoint *)task)->root);
+        vx_checkpoint_settle(authority);
+    }
+    return VX_OK;
+}
+
+void vx_checkpoint_start(struct vx_authority *authority)
+{
+    if (authority->checkpointing || authority->saved_revision == authority->revision)
+        return;
+    struct checkpoint *checkpoint = vx_task_new(sizeof *checkpoint, authority, save, saved);
+    if (!checkpoint)
+        return;
+    checkpoint->doc = vx_doc_retain(authority->doc);
+    checkpoint->root.revision = authority->revision;
+    authority->checkpointing = true;
+    authority->unsaved_bytes = 0;
+    vx_task_start(&checkpoint->task);
+}
+
+void vx_checkpoint_count(struct vx_authority *authority, uint64_t bytes)
+{
+    if (authority->unsaved_bytes == 0)
+        authority->unsaved_since_ms = vx_now_ms(authority->hub);
+    authority->unsaved_bytes += bytes;
+    if (authority->unsaved_bytes >= authority->hub->policy.after_bytes)
+        vx_checkpoint_start(authority);
+}
+
+void vx_checkpoint_record(struct vx_authority *authority, struct vx_root_row root)
+{
+    vx_journal_add(authority, (struct vx_write){.kind = VX_WRITE_ROOT, .root = root});
+    if (root.revision > authority->saved_revision)
+        authority->saved_revision = root.revision;
+    if (root.revision == authority->revision)
+        authority->unsaved_bytes = 0;
+}
+
+void vx_checkpoint_settle(struct vx_authority *authority)
+{
+    struct vx_error ignored;
+    struct vx_work work = {.budget_ns = VX_UNLIMITED, .error = &ignored};
+    if (!authority->checkpointing && !authority->writing &&
+        vx_doc_own(&authority->doc, &work) == VX_OK)
+        vx_doc_settle(authority->doc);
+}

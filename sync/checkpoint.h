@@ -1,0 +1,17 @@
+/* Saves a frozen version of a document while editing goes on. Checkpoints bound the time of a
+ * recovery and the memory of unsaved chunks; durability never depends on them. */
+#pragma once
+
+#include "sync/authority.h"
+
+/* Does nothing if one is running, or if the current revision is saved. */
+void vx_checkpoint_start(struct vx_authority *authority);
+
+/* Counts a new revision's bytes, and starts a checkpoint if they add up. */
+void vx_checkpoint_count(struct vx_authority *authority, uint64_t bytes);
+
+/* Commits a version that has been saved. */
+void vx_checkpoint_record(struct vx_authority *authority, struct vx_root_row root);
+
+/* Lets go of the memory of saved parts, unless a save may still be writing them. */
+void vx_checkpoint_settle(struct vx_authority *authority);

@@ -1,0 +1,34 @@
+/* Brings a peer its state and the chunks that it awaits, a frame at a time between revisions. */
+#pragma once
+
+#include "doc/describe.h"
+#include "sync/outbox.h"
+#include "sync/segment.h"
+
+struct vx_feed {
+    enum vx_area area;
+    struct vx_describing state;
+    struct vx_buf wanted; /* Of struct vx_wanted. */
+    bool queued;          /* The outbox has an item for chunks. */
+};
+
+enum vx_code vx_get_area(const struct vx_value *message, enum vx_area *area,
+                         struct vx_error *error);
+
+/* The functions that take a session fill in `session->error` if they fail. */
+
+/* Queues what follows a `welcome`, up to `synced`. */
+enum vx_code vx_feed_start(struct vx_session *session, enum vx_area area, bool with_state);
+
+enum vx_code vx_on_area(struct vx_session *session, const struct vx_value *message);
+
+/* Takes note of the stale boxes in a segment that has gone out. */
+enum vx_code vx_feed_follow(struct vx_session *session, const struct vx_segment *segment);
+
+/* Makes the bytes of the outbox's first item. Gives VX_SLOW or VX_WAIT if they come later. */
+enum vx_code vx_feed_make(struct vx_session *session);
+
+/* Moves on after that item's bytes have gone out, and says whether `synced` is due. */
+enum vx_code vx_feed_advance(struct vx_session *session, bool *synced);
+
+void vx_feed_free(struct vx_feed *feed);

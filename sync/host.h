@@ -1,0 +1,49 @@
+/* What the authority needs from the program around it: threads, time, chance and tokens.
+ *
+ * The authority lives on one thread, the loop. The host must not call back into it from inside any
+ * of these functions.
+ */
+#pragma once
+
+#include "doc/fields.h"
+
+enum vx_role {
+    VX_VIEWER,
+    VX_EDITOR,
+    VX_ADMIN,
+};
+
+/* The names of enum vx_role, and NULL. */
+extern const char *const vx_role_names[];
+
+/* What a token says. */
+struct vx_grant {
+    char user[VX_MAX_NAME_BYTES + 1];
+    char docs[VX_MAX_NAME_BYTES + 1]; /* A name or a glob. */
+    enum vx_role role;
+    int64_t expires_ms;
+};
+
+struct vx_job {
+    void (*run)(struct vx_job *job);  /* On another thread, */
+    void (*done)(struct vx_job *job); /* and then on the loop. */
+    struct vx_job *prev, *next;       /* For the host. */
+};
+
+struct vx_host {
+    void (*start_job)(struct vx_host *host, struct vx_job *job);
+    /* The same for the one commit that runs at a time. It must not wait behind other jobs. */
+    void (*start_commit)(struct vx_host *host, struct vx_job *job);
+
+    /* Asks for a call of vx_session_output, and a look at vx_session_wants_input. */
+    void (*wake)(struct vx_host *host, void *connection);
+
+    enum vx_code (*verify)(struct vx_host *host, struct vx_str token, struct vx_grant *grant,
+                           struct vx_error *error);
+
+    int64_t (*now_ms)(struct vx_host *host); /* Since 1970. */
+    uint64_t (*random)(struct vx_host *host);
+
+    /* Tells the admin of trouble with a document. */
+    void (*report)(struct vx_host *host, const char *doc, const struct vx_error *error);
+};

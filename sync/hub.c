@@ -1,0 +1,71 @@
+#include "sync/hub.h"
+
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "sync/session.h"
+
+const char *const vx_role_names[] = {"viewer", "editor", "admin", NULL};
+
+struct vx_hub *vx_hub_new(struct vx_host *host, struct vx_store *store,
+                          struct vx_checkpoint_policy policy)
+{
+    struct vx_hub *hub = calloc(1, sizeof *hub);
+    if (hub) {
+        hub->host = host;
+        hub->store = store;
+        hub->policy = policy;
+        hub->journal.open = 1;
+    }
+    return hub;
+}
+
+void vx_hub_flush(struct vx_hub *hub)
+{
+    /* Authorities are freed only here, where no caller can still be using one. */
+    if (hub->sweep_due || hub->stopping) {
+        hub->sweep_due = false;
+        struct vx_authority *authority = NULL, *next = NULL;
+        HASH_ITER(hh, hub->authorities, authority, next)
+            vx_authority_sweep(authority);
+    }
+    vx_journal_flush(hub);
+}
+
+void vx_hub_tick(struct vx_hub *hub)
+{
+    int64_t now_ms = vx_now_ms(hub);
+    struct vx_session *session = NULL;
+    DL_FOREACH2(hub->sessions, session, in_hub.next)
+        vx_session_tick(session, now_ms);
+    for (struct vx_authority *authority = hub->authorities; authority;
+         authority = authority->hh.next)
+        vx_authority_tick(authority, now_ms);
+    hub->sweep_due = true;
+}
+
+void vx_hub_stop(struct vx_hub *hub)
+{
+    hub->stopping = true;
+    vx_hub_tick(hub);
+}
+
+bool vx_hub_is_idle(const struct vx_hub *hub)
+{
+    return !hub->sessions && !hub->authorities && !hub->tasks;
+}
+
+bool vx_hub_stop_failed(const struct vx_hub *hub)
+{
+    return hub->stop_failed;
+}
+
+void vx_hub_free(struct vx_hub *hub)
+{
+    vx_journal_free(&hub->journal);
+    vx_change_free(&hub->change);
+    vx_buf_free(&hub->result);
+    vx_buf_free(&hub->message);
+    free(hub);
+}

@@ -1,0 +1,27 @@
+/* All open documents and sessions. */
+#pragma once
+
+#include "doc/apply.h"
+#include "sync/journal.h"
+#include "sync/server.h"
+
+struct vx_hub {
+    struct vx_host *host;
+    struct vx_store *store;
+    struct vx_checkpoint_policy policy;
+    struct vx_journal journal;
+    struct vx_authority *authorities; /* By name. */
+    struct vx_session *sessions;
+    unsigned tasks;
+    bool stopping, stop_failed;
+    bool sweep_due; /* An authority may have nothing left to do. */
+
+    /* For any function on the loop to use until it returns. */
+    struct vx_change change;
+    struct vx_buf result, message;
+};
+
+static inline int64_t vx_now_ms(struct vx_hub *hub)
+{
+    return hub->host->now_ms(hub->host);
+}

@@ -1,0 +1,36 @@
+/* The frames that a session has received and not yet worked through. Zeroed, it is empty. */
+#pragma once
+
+#include "sync/spelling.h"
+
+struct vx_frame {
+    struct vx_frame *prev, *next;
+    enum vx_spelling spelling;
+    struct vx_buf bytes;
+};
+
+struct vx_inbox {
+    struct vx_frame *partial; /* Still arriving, or kept for the next. */
+    struct vx_frame *frames;
+    /* Of the first frame: */
+    bool decoded;
+    struct vx_arena arena;
+    struct vx_value value;
+    uint32_t next_message;
+};
+
+/* Adds a piece to the frame that is arriving, unless that takes it past `limit` bytes. */
+enum vx_code vx_inbox_add(struct vx_inbox *inbox, enum vx_spelling spelling, struct vx_str piece,
+                          bool is_last, size_t limit, struct vx_error *error);
+
+/* The share of the first frame's bytes that falls to each of its messages. */
+static inline size_t vx_inbox_message_bytes(const struct vx_inbox *inbox)
+{
+    size_t bytes = inbox->frames->bytes.size;
+    return inbox->value.type == VX_ARRAY && inbox->value.size ? bytes / inbox->value.size : bytes;
+}
+
+/* Drops the first frame. */
+void vx_inbox_pop(struct vx_inbox *inbox);
+
+void vx_inbox_free(struct vx_inbox *inbox);

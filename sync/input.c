@@ -1,0 +1,125 @@
+/* From frames to handlers. */
+#include "sync/requests.h"
+#include "sync/submit.h"
+#include "sync/task.h"
+
+/* Nanoseconds for each byte, by spelling. */
+static const size_t decoding_cost[] = {[VX_MSGPACK] = 4, [VX_JSON] = 30};
+
+static const struct {
+    const char *type;
+    vx_handler *handle;
+} handlers[] = {
+    {"submit", vx_on_submit}, {"request", vx_on_request}, {"area", vx_on_area},
+    {"token", vx_on_token},   {"hello", vx_on_hello},
+};
+
+static enum vx_code dispatch(struct vx_session *session, const struct vx_value *message)
+{
+    struct vx_error *error = &session->error;
+    if (message->type != VX_MAP)
+        return vx_fail(error, VX_INVALID, "expected a message: an object with a type");
+    const struct vx_value *field = NULL;
+    VX_TRY(vx_get(message, "type", VX_REQUIRED, VX_STR, &field, error));
+    struct vx_str type = vx_value_str(field);
+    if (!session->peer && !vx_str_is(type, "hello"))
+        return vx_fail(error, VX_INVALID, "the first message must be a hello, not \"%.*s\"",
+                       VX_QUOTE(type));
+    for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++)
+        if (vx_str_is(type, handlers[i].type))
+            return handlers[i].handle(session, message);
+    return vx_fail_at(error, "type", VX_INVALID, "there is no message \"%.*s\"", VX_QUOTE(type));
+}
+
+static enum vx_code decode(struct vx_session *session, struct vx_error *error)
+{
+    struct vx_inbox *inbox = &session->inbox;
+    const struct vx_frame *frame = inbox->frames;
+    inbox->value = (struct vx_value){.type = VX_NIL};
+    if (!session->is_call || frame->bytes.size)
+        VX_TRY(vx_decode(frame->spelling, vx_buf_str(&frame->bytes), &inbox->arena, &inbox->value,
+                         error));
+    inbox->decoded = true;
+    return VX_OK;
+}
+
+static enum vx_code decode_on_worker(struct vx_task *task)
+{
+    return decode(task->session, &task->error);
+}
+
+static enum vx_code decoded(struct vx_task *task)
+{
+    return task->code == VX_OK ? VX_WAIT : task->code;
+}
+
+static uint32_t message_count(const struct vx_session *session)
+{
+    const struct vx_value *frame = &session->inbox.value;
+    return !session->is_call && frame->type == VX_ARRAY ? frame->size : 1;
+}
+
+static enum vx_code handle_next(struct vx_session *session)
+{
+    struct vx_inbox *inbox = &session->inbox;
+    if (!inbox->decoded) {
+        session->budget_ns -=
+            (int64_t)(decoding_cost[inbox->frames->spelling] * inbox->frames->bytes.size);
+        if (session->budget_ns < 0 && session->admitted) {
+            struct vx_task *task = NULL;
+            VX_TRY(vx_await_worker(session));
+            VX_TRY(
+                vx_session_task(session, VX_INPUT, sizeof *task, decode_on_worker, decoded, &task));
+            return vx_task_start(task);
+        }
+        VX_TRY(decode(session, &session->error));
+    }
+    if (session->is_call)
+        return vx_on_call(session, &inbox->value);
+    if (inbox->value.type != VX_ARRAY)
+        return dispatch(session, &inbox->value);
+    return inbox->value.size ? dispatch(session, &inbox->value.items[inbox->next_message]) : VX_OK;
+}
+
+void vx_session_handled(struct vx_session *session, enum vx_code code, const struct vx_error *error)
+{
+    if (session->ended || code == VX_SLOW)
+        return;
+    if (code == VX_WAIT) {
+        if (session->authority)
+            vx_session_wait(session);
+    } else if (code != VX_OK) {
+        vx_session_end(session, error);
+    } else if (++session->inbox.next_message >= message_count(session)) {
+        vx_inbox_pop(&session->inbox);
+    }
+}
+
+void vx_session_pump(struct vx_session *session)
+{
+    while (session->inbox.frames && !session->ended && !session->waiting &&
+           !session->busy[VX_INPUT] && !vx_outbox_is_full(&session->outbox))
+        vx_session_handled(session, handle_next(session), &session->error);
+}
+
+void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, struct vx_str piece,
+                        bool is_last)
+{
+    size_t limit = VX_MAX_MESSAGE_BYTES;
+    if (session->ended)
+        return;
+    if (!session->admitted && !session->is_call) {
+        session->spelling = spelling;
+        limit = VX_MAX_HELLO_BYTES;
+    }
+    if (vx_inbox_add(&session->inbox, spelling, piece, is_last, limit, &session->error) != VX_OK) {
+        vx_session_end(session, &session->error);
+    } else if (is_last) {
+        vx_session_pump(session);
+    }
+}
+
+bool vx_session_wants_input(const struct vx_session *session)
+{
+    return !session->inbox.frames || session->ended;
+}

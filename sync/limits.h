@@ -1,0 +1,19 @@
+/* The protocol's limits. docs/protocol.md says what happens past each. */
+#pragma once
+
+#include "doc/store.h"
+
+enum {
+    VX_MAX_MESSAGE_BYTES = 16 << 20,
+    VX_MAX_HELLO_BYTES = 64 << 10,
+    VX_HELLO_TIMEOUT_MS = 10000,
+    VX_MAX_IN_FLIGHT = VX_KEPT_REJECTIONS,
+    VX_MAX_OUTBOX_BYTES = 4 << 20,
+    VX_MAX_RESUME_REVISIONS = 1000000,
+
+    VX_MAX_FRAME_BYTES = (1 << 20) - 1,
+    /* What is left of a frame after the brackets and short messages around its content. */
+    VX_MAX_CONTENT_BYTES = VX_MAX_FRAME_BYTES - 1024,
+    /* JSON takes at most six times the bytes of MessagePack, so this much always fits. */
+    VX_SURELY_FITS_BYTES = 128 << 10,
+};

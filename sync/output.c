@@ -1,0 +1,251 @@
+/* Makes a session's next frame: durable revisions, with the outbox's items at their places. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include <utlist.h>
+
+#include "doc/pack.h"
+#include "sync/backlog.h"
+#include "sync/requests.h"
+
+/* A step that adds to the frame gives VX_OK, VX_STOP if the frame is full, VX_WAIT or VX_SLOW if it
+ * has nothing yet, or an error. */
+struct frame {
+    struct vx_session *session;
+    struct vx_buf *out;
+    size_t start;
+    unsigned messages;
+    bool is_json;
+};
+
+static bool has_room(const struct frame *frame, size_t bytes)
+{
+    size_t used = frame->out->size - frame->start;
+    return used + bytes <= VX_MAX_CONTENT_BYTES || (!frame->messages && used == 0);
+}
+
+static void begin_messages(struct frame *frame, unsigned count)
+{
+    if (frame->is_json && frame->messages && count)
+        vx_buf_append(frame->out, ",", 1);
+    frame->messages += count;
+}
+
+/* Adds the hub's `message`, which is short, and empties it. */
+static void add_message(struct frame *frame)
+{
+    struct vx_buf *message = &frame->session->hub->message;
+    begin_messages(frame, 1);
+    vx_put_spelled(frame->out, frame->session->spelling, message);
+    vx_buf_reset(message);
+}
+
+static struct vx_buf *start_message(struct frame *frame, const char *type, size_t more_pairs)
+{
+    struct vx_buf *out = &frame->session->hub->message;
+    vx_put_map(out, 1 + more_pairs);
+    vx_put_text(vx_key(out, "type"), type);
+    return out;
+}
+
+static bool is_settled(const struct vx_session *session, uint64_t batch)
+{
+    return batch <= session->hub->journal.settled;
+}
+
+static const struct vx_view *view_of(const struct vx_session *session, struct vx_segment *segment)
+{
+    return vx_segment_view(segment, session->feed.area, session->spelling);
+}
+
+/* Writes one `revisions` message for the segments from `first` to `last`. */
+static void put_revisions(struct frame *frame, struct vx_segment *first, struct vx_segment *last,
+                          size_t entries)
+{
+    struct vx_buf *out = frame->out;
+    begin_messages(frame, 1);
+    if (frame->is_json) {
+        char head[80];
+        snprintf(head, sizeof head, "{\"type\":\"revisions\",\"last\":%" PRIu64 ",\"entries\":[",
+                 last->last);
+        vx_buf_append_str(out, vx_str(head));
+    } else {
+        vx_put_map(out, 3);
+        vx_put_text(vx_key(out, "type"), "revisions");
+        vx_put_uint(vx_key(out, "last"), last->last);
+        vx_put_array(vx_key(out, "entries"), entries);
+    }
+    size_t start = out->size;
+    for (struct vx_segment *segment = first; segment != last->next; segment = segment->next) {
+        const struct vx_view *view = view_of(frame->session, segment);
+        if (frame->is_json && view->count && out->size > start)
+            vx_buf_append(out, ",", 1);
+        vx_buf_append_str(out, vx_buf_str(&view->bytes));
+    }
+    if (frame->is_json)
+        vx_buf_append(out, "]}", 2);
+}
+
+static void drop_sent_backlog(struct vx_session *session)
+{
+    struct vx_segment *segment = NULL;
+    while ((segment = session->backlog) && segment->last <= session->sent) {
+        DL_DELETE(session->backlog, segment);
+        vx_segment_free(segment);
+    }
+}
+
+/* Adds revisions until the peer is at `goal`, or past it if no segment ends there. */
+static enum vx_code add_revisions(struct frame *frame, uint64_t goal)
+{
+    struct vx_session *session = frame->session;
+    struct vx_segment *first = session->backlog, *last = NULL;
+    if (!first && session->sent >= session->authority->durable_revision)
+        return VX_SLOW;
+    if (!first && !(first = vx_stream_after(&session->authority->stream, session->sent)))
+        return vx_backlog_fetch(session);
+    size_t bytes = 0, entries = 0;
+    for (struct vx_segment *segment = first;
+         segment && segment->after < goal && is_settled(session, segment->batch);
+         segment = segment->next) {
+        const struct vx_view *view = view_of(session, segment);
+        if (!view)
+            return vx_out_of_memory(&session->error);
+        bytes += view->bytes.size + 1;
+        if (last ? frame->out->size - frame->start + bytes > VX_MAX_CONTENT_BYTES
+                 : !has_room(frame, bytes))
+            break;
+        entries += view->count;
+        last = segment;
+        if (segment->has_stale)
+            break;
+    }
+    if (!last)
+        return VX_STOP;
+    put_revisions(frame, first, last, entries);
+    session->sent = last->last;
+    enum vx_code code = vx_feed_follow(session, last);
+    drop_sent_backlog(session);
+    return code;
+}
+
+static enum vx_code add_item(struct frame *frame, struct vx_item *item)
+{
+    struct vx_session *session = frame->session;
+    if (!has_room(frame, item->bytes.size))
+        return VX_STOP;
+    if (item->kind == VX_ITEM_ACK) {
+        struct vx_buf *out = start_message(frame, "ack", 2);
+        vx_put_uint(vx_key(out, "seq"), item->seq);
+        vx_put_uint(vx_key(out, "revision"), item->revision);
+        add_message(frame);
+        vx_outbox_pop(&session->outbox);
+        return VX_OK;
+    }
+    if (!item->made)
+        return vx_feed_make(session);
+    begin_messages(frame, item->messages);
+    vx_buf_append_str(frame->out, vx_buf_str(&item->bytes));
+    bool synced = false;
+    VX_TRY(vx_feed_advance(session, &synced));
+    if (synced) {
+        vx_put_uint(vx_key(start_message(frame, "synced", 1), "revision"), session->sent);
+        add_message(frame);
+    }
+    return VX_OK;
+}
+
+static enum vx_code add_next(struct frame *frame)
+{
+    struct vx_session *session = frame->session;
+    struct vx_item *item = session->outbox.items;
+    if (session->busy[VX_OUTPUT] || (!item && (session->ended || !session->peer)))
+        return VX_SLOW;
+    if (!item || session->sent < item->revision)
+        return add_revisions(frame, item ? item->revision : UINT64_MAX);
+    return is_settled(session, item->batch) ? add_item(frame, item) : VX_SLOW;
+}
+
+static bool farewell_is_due(const struct vx_session *session)
+{
+    return session->ended && is_settled(session, session->farewell_batch);
+}
+
+static void add_farewell(struct frame *frame)
+{
+    const struct vx_error *error = &frame->session->farewell;
+    struct vx_buf *out = start_message(frame, "error", VX_ERROR_PAIRS + 1);
+    vx_put_error_pairs(out, error);
+    vx_put_bool(vx_key(out, "retry"), !vx_is_refusal(error->code));
+    add_message(frame);
+}
+
+static struct vx_str fill_frame(struct vx_session *session, struct vx_buf *out)
+{
+    struct frame frame = {session, out, .is_json = session->spelling == VX_JSON};
+    size_t mark = out->size;
+    if (frame.is_json)
+        vx_buf_append(out, "[", 1);
+    else
+        vx_open_array(out);
+    frame.start = out->size;
+
+    enum vx_code code = VX_OK;
+    while (code == VX_OK)
+        code = add_next(&frame);
+    if (code == VX_STOP) {
+        vx_session_wake(session);
+    } else if (code == VX_WAIT) {
+        vx_session_wait(session);
+    } else if (code != VX_SLOW) {
+        vx_session_abort(session, &session->error);
+    }
+    if (code != VX_STOP && !session->outbox.items && farewell_is_due(session)) {
+        if (has_room(&frame, 2 * (size_t)VX_MESSAGE_SIZE)) {
+            add_farewell(&frame);
+            session->said_farewell = true;
+        } else {
+            vx_session_wake(session);
+        }
+    }
+
+    if (frame.messages > 1 && frame.is_json)
+        vx_buf_append(out, "]", 1);
+    else if (frame.messages > 1)
+        vx_close_array(out, mark, frame.messages);
+    else
+        mark = frame.start;
+    return out->failed ? (struct vx_str){0} : (struct vx_str){out->bytes + mark, out->size - mark};
+}
+
+static struct vx_str answer_call(struct vx_session *session, struct vx_buf *out)
+{
+    if (!farewell_is_due(session))
+        return (struct vx_str){0};
+    size_t start = out->size;
+    session->said_farewell = true;
+    if (session->farewell.code == VX_OK)
+        vx_buf_append_str(out, vx_buf_str(&session->outbox.items->bytes));
+    else
+        vx_put_failure(out, session->spelling, &session->farewell);
+    return out->failed ? (struct vx_str){0}
+                       : (struct vx_str){out->bytes + start, out->size - start};
+}
+
+struct vx_output vx_session_output(struct vx_session *session, struct vx_buf *space)
+{
+    struct vx_output output = {.spelling = session->spelling};
+    session->woken = false;
+    if (session->said_farewell)
+        return output;
+    vx_session_refill(session);
+    bool was_syncing = session->feed.queued;
+    output.frame = (session->is_call ? answer_call : fill_frame)(session, space);
+    output.is_last = session->said_farewell || space->failed;
+    output.code = space->failed ? VX_BUSY : session->farewell.code;
+    if (was_syncing && !session->feed.queued && session->waiting)
+        vx_session_resume(session);
+    else
+        vx_session_pump(session);
+    return output;
+}

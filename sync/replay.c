@@ -1,0 +1,96 @@
+#include "sync/replay.h"
+
+#include <inttypes.h>
+
+#include "doc/apply.h"
+#include "sync/segment.h"
+
+struct reading {
+    uint64_t reached, last;
+    bool satisfied;
+    vx_log_visitor *visit;
+    void *context;
+};
+
+static enum vx_code follow_row(void *context, const struct vx_log_row *row)
+{
+    struct reading *reading = context;
+    if (row->last - row->count > reading->reached)
+        return VX_STOP;
+    enum vx_code code = reading->visit(reading->context, row);
+    reading->reached = row->last;
+    reading->satisfied = code == VX_STOP || row->last >= reading->last;
+    return code == VX_OK && reading->satisfied ? VX_STOP : code;
+}
+
+enum vx_code vx_read_revisions(struct vx_stored *stored, uint64_t after, uint64_t last,
+                               vx_log_visitor *visit, void *context, struct vx_error *error)
+{
+    if (after >= last)
+        return VX_OK;
+    struct reading reading = {after, last, false, visit, context};
+    enum vx_code code = stored->store->read_log(stored, after, follow_row, &reading, error);
+    if (code != VX_OK && code != VX_STOP)
+        return code;
+    return reading.satisfied
+               ? VX_OK
+               : vx_fail(error, VX_STORAGE, "the log lacks revision %" PRIu64, reading.reached + 1);
+}
+
+struct replay {
+    struct vx_doc **doc;
+    uint64_t reached, last;
+    struct vx_work *work;
+    struct vx_arena arena;
+    struct vx_change change;
+};
+
+static enum vx_code replay_entry(struct replay *replay, struct vx_str *entries, uint64_t revision)
+{
+    struct vx_value entry;
+    vx_arena_reset(&replay->arena);
+    VX_TRY(vx_value_next(entries, &replay->arena, &entry, replay->work->error));
+    if (revision <= replay->reached)
+        return VX_OK;
+    if (entry.type != VX_ARRAY || entry.size < VX_ENTRY_HEAD_ITEMS)
+        return vx_fail(replay->work->error, VX_INVALID, "it is no entry");
+    VX_TRY(vx_apply(replay->doc, entry.items + VX_ENTRY_HEAD_ITEMS,
+                    entry.size - VX_ENTRY_HEAD_ITEMS, &replay->change, replay->work));
+    replay->work->grown_bytes += replay->change.commands.size;
+    vx_change_reset(&replay->change);
+    replay->reached = revision;
+    return VX_OK;
+}
+
+static enum vx_code replay_row(void *context, const struct vx_log_row *row)
+{
+    struct replay *replay = context;
+    struct vx_error *error = replay->work->error;
+    if (row->by_reference)
+        return vx_fail(error, VX_STORAGE, "the checkpoint of revision %" PRIu64 " is missing",
+                       row->last);
+    struct vx_str entries = row->entries;
+    for (uint64_t at = row->last - row->count + 1; at <= row->last && at <= replay->last; at++) {
+        enum vx_code code = replay_entry(replay, &entries, at);
+        if (vx_is_refusal(code)) {
+            struct vx_error cause = *error;
+            return vx_fail(error, VX_STORAGE, "revision %" PRIu64 " of the log does not apply: %s",
+                           at, cause.message);
+        }
+        VX_TRY(code);
+    }
+    return VX_OK;
+}
+
+enum vx_code vx_replay(struct vx_stored *stored, uint64_t revision, struct vx_work *work,
+                       struct vx_doc **doc, uint64_t *saved_revision)
+{
+    *saved_revision = revision;
+    VX_TRY(stored->store->load_root(stored, saved_revision, doc, work->error));
+    struct replay replay = {.doc = doc, .reached = *saved_revision, .last = revision, .work = work};
+    enum vx_code code =
+        vx_read_revisions(stored, *saved_revision, revision, replay_row, &replay, work->error);
+    vx_arena_free(&replay.arena);
+    vx_change_free(&replay.change);
+    return code;
+}

@@ -1,0 +1,14 @@
+/* Rebuilds a document at a revision from the checkpoint before it and the log. */
+#pragma once
+
+#include "doc/store.h"
+
+/* Blocks. `*doc` is the caller's to release, after a failure too. `saved_revision` takes that of
+ * the checkpoint. */
+enum vx_code vx_replay(struct vx_stored *stored, uint64_t revision, struct vx_work *work,
+                       struct vx_doc **doc, uint64_t *saved_revision);
+
+/* Visits the rows of the log that hold the revisions above `after`, up to `last`, and makes sure
+ * that none is missing. The visitor may give VX_STOP. */
+enum vx_code vx_read_revisions(struct vx_stored *stored, uint64_t after, uint64_t last,
+                               vx_log_visitor *visit, void *context, struct vx_error *error);

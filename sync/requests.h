@@ -1,0 +1,65 @@
+/* Requests, which come the same way from a socket and from HTTP. A method is a row in requests.c.
+ */
+#pragma once
+
+#include "doc/query.h"
+#include "sync/task.h"
+
+struct vx_request {
+    const struct vx_method *method;
+    const struct vx_value *id;     /* NULL in a call. */
+    const struct vx_value *params; /* May be NULL. */
+    enum vx_spelling spelling;
+};
+
+/* Gives what a handler would (session.h), but an error goes to the requester and ends nothing. */
+typedef enum vx_code vx_server(struct vx_session *session, const struct vx_request *request);
+
+struct vx_method {
+    const char *name;
+    enum vx_role role;
+    vx_server *serve;
+    vx_reader *read; /* For vx_serve_read. */
+};
+
+vx_handler vx_on_request;
+
+/* Takes the `params` of a session's call. */
+vx_handler vx_on_call;
+
+/* Starts to create the session's missing document. Gives VX_WAIT or an error. */
+enum vx_code vx_request_creation(struct vx_session *session, const struct vx_value *params);
+
+/* reads.c */
+vx_server vx_serve_read;
+
+/* listing.c */
+vx_server vx_serve_list;
+
+/* The rest is reply.c. */
+
+/* Spells the reply that carries a MessagePack `result`. Any thread may call it. */
+enum vx_code vx_put_reply(struct vx_buf *out, const struct vx_request *request,
+                          const struct vx_buf *result, struct vx_error *error);
+
+/* Sends what vx_put_reply made, and takes the buffer. */
+enum vx_code vx_send_reply(struct vx_session *session, struct vx_buf *reply);
+
+/* Both at once, for the hub's `result`, which it empties. */
+enum vx_code vx_reply(struct vx_session *session, const struct vx_request *request);
+
+/* The same for the result {revision}. */
+enum vx_code vx_reply_revision(struct vx_session *session, const struct vx_request *request,
+                               uint64_t revision);
+
+/* Turns what a vx_server gave into what a handler gives. The error is `session->error`. */
+enum vx_code vx_conclude(struct vx_session *session, const struct vx_request *request,
+                         enum vx_code code);
+
+/* The `finish` of a task that has spelled a reply, unless it failed. Takes the buffer. */
+enum vx_code vx_conclude_task(struct vx_task *task, const struct vx_request *request,
+                              struct vx_buf *reply);
+
+/* Writes `code` and `message`, for a map that the caller has opened. */
+#define VX_ERROR_PAIRS 2
+void vx_put_error_pairs(struct vx_buf *out, const struct vx_error *error);

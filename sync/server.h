@@ -1,0 +1,75 @@
+/* The authority as its host sees it: a hub of documents, and a session for each connection.
+ *
+ *     session = vx_session_open(hub, name, connection);
+ *     vx_session_receive(session, ...);    as input arrives, while vx_session_wants_input
+ *     vx_hub_flush(hub);                   before the loop sleeps
+ *     vx_session_output(session, ...);     after a wake, when the connection can take a frame
+ *     vx_session_close(session);           when the connection is gone
+ */
+#pragma once
+
+#include "doc/store.h"
+#include "sync/host.h"
+#include "sync/spelling.h"
+
+struct vx_hub;
+struct vx_session;
+
+/* A changed document is checkpointed after this long, or once it has grown by this much. */
+struct vx_checkpoint_policy {
+    int64_t after_ms;
+    uint64_t after_bytes;
+};
+
+/* NULL if memory ran out. */
+struct vx_hub *vx_hub_new(struct vx_host *host, struct vx_store *store,
+                          struct vx_checkpoint_policy policy);
+
+/* Starts the next commit if there is one to make, and lets go of what is finished. */
+void vx_hub_flush(struct vx_hub *hub);
+
+/* Looks at what is due. Call it about once a second. */
+void vx_hub_tick(struct vx_hub *hub);
+
+/* Ends all sessions, and checkpoints and closes the documents. */
+void vx_hub_stop(struct vx_hub *hub);
+
+/* Whether no session, document or job is left, so that the hub may be freed. */
+bool vx_hub_is_idle(const struct vx_hub *hub);
+
+/* Whether a document could not be checkpointed during vx_hub_stop. Its log has every edit. */
+bool vx_hub_stop_failed(const struct vx_hub *hub);
+
+void vx_hub_free(struct vx_hub *hub);
+
+/* A session with the document `name`, or NULL if memory ran out. */
+struct vx_session *vx_session_open(struct vx_hub *hub, struct vx_str name, void *connection);
+
+/* Makes a new session serve one request. Its only frame in is the `params`, and its only frame out
+ * the result. Without a `method` it lists the documents. */
+void vx_session_call(struct vx_session *session, enum vx_spelling spelling, struct vx_str token,
+                     struct vx_str method);
+
+/* Takes the next piece of a frame. */
+void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, struct vx_str piece,
+                        bool is_last);
+
+bool vx_session_wants_input(const struct vx_session *session);
+
+/* Takes no more input. What the session still owes goes out, and then `error`. */
+void vx_session_end(struct vx_session *session, const struct vx_error *error);
+
+struct vx_output {
+    struct vx_str frame; /* Empty if there is nothing to send. */
+    enum vx_spelling spelling;
+    bool is_last;      /* Close the connection after the frame. */
+    enum vx_code code; /* Why, or VX_OK for a call that succeeded. */
+};
+
+/* Makes the next frame, behind what `space` already holds. */
+struct vx_output vx_session_output(struct vx_session *session, struct vx_buf *space);
+
+void vx_session_close(struct vx_session *session);
+
+/* Appends {error: {code, message}}, the body of a call that failed. */
+void vx_put_failure(struct vx_buf *out, enum vx_spelling spelling, const struct vx_error *error);

@@ -1,0 +1,199 @@
+/* A session's life: from opening, through its token, to its end. */
+#include "sync/session.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "sync/peers.h"
+
+enum {
+    TURN_NS = 1000000
+};
+
+static bool is_doc_name(struct vx_str name)
+{
+    static const char allowed[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-";
+    if (name.size == 0 || name.size > VX_MAX_DOC_NAME_BYTES || name.bytes[0] == '.')
+        return false;
+    for (size_t i = 0; i < name.size; i++)
+        if (!memchr(allowed, name.bytes[i], sizeof allowed - 1))
+            return false;
+    return true;
+}
+
+struct vx_session *vx_session_open(struct vx_hub *hub, struct vx_str name, void *connection)
+{
+    struct vx_session *session = calloc(1, sizeof *session);
+    if (!session)
+        return NULL;
+    session->hub = hub;
+    session->connection = connection;
+    session->spelling = VX_JSON;
+    session->opened_ms = vx_now_ms(hub);
+    if (is_doc_name(name))
+        memcpy(session->name, name.bytes, name.size);
+    vx_session_refill(session);
+    DL_APPEND2(hub->sessions, session, in_hub.prev, in_hub.next);
+    vx_session_tick(session, session->opened_ms);
+    return session;
+}
+
+void vx_session_refill(struct vx_session *session)
+{
+    session->budget_ns = TURN_NS;
+}
+
+bool vx_grant_covers(const struct vx_grant *grant, const char *name)
+{
+    return fnmatch(grant->docs, name, 0) == 0;
+}
+
+enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
+                               struct vx_grant *grant)
+{
+    struct vx_host *host = session->hub->host;
+    if (token.size == 0)
+        return vx_fail(&session->error, VX_UNAUTHORIZED, "a token is needed");
+    VX_TRY(host->verify(host, token, grant, &session->error));
+    if (session->name[0] && !vx_grant_covers(grant, session->name))
+        return vx_fail(&session->error, VX_FORBIDDEN,
+                       "the token does not cover the document \"%s\"", session->name);
+    return VX_OK;
+}
+
+enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token)
+{
+    VX_TRY(vx_session_verify(session, token, &session->grant));
+    if (!session->name[0])
+        return vx_fail(&session->error, VX_INVALID,
+                       "a document's name is 1 to %d of A-Za-z0-9._- and does not start with a dot",
+                       VX_MAX_DOC_NAME_BYTES);
+    VX_TRY(vx_authority_get(session->hub, session->name, &session->authority, &session->error));
+    DL_APPEND2(session->authority->sessions, session, in_authority.prev, in_authority.next);
+    session->admitted = true;
+    return VX_OK;
+}
+
+enum vx_code vx_session_require(struct vx_session *session, enum vx_role role, const char *deed)
+{
+    if (session->grant.role >= role)
+        return VX_OK;
+    return vx_fail(&session->error, VX_FORBIDDEN, "%s needs the role %s, and the token has %s",
+                   deed, vx_role_names[role], vx_role_names[session->grant.role]);
+}
+
+void vx_session_wake(struct vx_session *session)
+{
+    if (session->connection && !session->woken) {
+        session->woken = true;
+        session->hub->host->wake(session->hub->host, session->connection);
+    }
+}
+
+void vx_session_wait(struct vx_session *session)
+{
+    if (!session->waiting)
+        DL_APPEND2(session->authority->waiting, session, in_waiting.prev, in_waiting.next);
+    session->waiting = true;
+}
+
+static void stop_waiting(struct vx_session *session)
+{
+    if (session->waiting)
+        DL_DELETE2(session->authority->waiting, session, in_waiting.prev, in_waiting.next);
+    session->waiting = session->awaits_worker = false;
+}
+
+void vx_session_resume(struct vx_session *session)
+{
+    stop_waiting(session);
+    vx_session_refill(session);
+    vx_session_pump(session);
+    vx_session_wake(session);
+}
+
+void vx_session_end(struct vx_session *session, const struct vx_error *error)
+{
+    if (session->ended)
+        return;
+    session->ended = true;
+    session->farewell = *error;
+    session->farewell_batch = session->authority ? session->authority->last_batch : 0;
+    vx_session_wake(session);
+}
+
+static void leave(struct vx_session *session)
+{
+    struct vx_authority *authority = session->authority;
+    while (session->outbox.items)
+        vx_outbox_pop(&session->outbox);
+    vx_segments_free(&session->backlog);
+    if (!authority)
+        return;
+    if (session->peer && session->peer->session == session)
+        session->peer->session = NULL;
+    vx_peer_drop(&session->peer);
+    vx_peer_drop(&session->guest);
+    stop_waiting(session);
+    DL_DELETE2(authority->sessions, session, in_authority.prev, in_authority.next);
+    authority->used_ms = vx_now_ms(session->hub);
+    session->hub->sweep_due |= authority->state != VX_READY;
+    session->authority = NULL;
+}
+
+void vx_session_abort(struct vx_session *session, const struct vx_error *error)
+{
+    leave(session);
+    session->ended = false;
+    vx_session_end(session, error);
+}
+
+/* Says whether it did. */
+static bool free_if_done(struct vx_session *session)
+{
+    if (session->connection || session->busy[VX_INPUT] || session->busy[VX_OUTPUT])
+        return false;
+    DL_DELETE2(session->hub->sessions, session, in_hub.prev, in_hub.next);
+    vx_inbox_free(&session->inbox);
+    vx_feed_free(&session->feed);
+    free(session);
+    return true;
+}
+
+void vx_session_close(struct vx_session *session)
+{
+    session->connection = NULL;
+    session->ended = true;
+    leave(session);
+    free_if_done(session);
+}
+
+void vx_session_task_done(struct vx_session *session, enum vx_side side, enum vx_code code,
+                          const struct vx_error *error)
+{
+    session->busy[side] = false;
+    if (free_if_done(session))
+        return;
+    if (side == VX_INPUT)
+        vx_session_handled(session, code, error);
+    else if (code != VX_OK)
+        vx_session_abort(session, error);
+    vx_session_resume(session);
+}
+
+void vx_session_tick(struct vx_session *session, int64_t now_ms)
+{
+    struct vx_error error;
+    if (session->hub->stopping)
+        vx_error_set(&error, VX_BUSY, "the server is stopping");
+    else if (!session->admitted && now_ms - session->opened_ms >= VX_HELLO_TIMEOUT_MS)
+        vx_error_set(&error, VX_INVALID, "no hello came within %d s", VX_HELLO_TIMEOUT_MS / 1000);
+    else if (session->admitted && !session->is_call && now_ms >= session->grant.expires_ms)
+        vx_error_set(&error, VX_UNAUTHORIZED, "the token has expired");
+    else
+        return;
+    vx_session_end(session, &error);
+}

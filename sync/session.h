@@ -1,0 +1,114 @@
+/* One connection: a socket, or a single HTTP call.
+ *
+ * Its messages are handled strictly in order. A handler gives:
+ *   VX_OK    when the message is dealt with;
+ *   VX_WAIT  to get the same message again after the document's next commit or task;
+ *   VX_SLOW  when it has started a task, whose `finish` takes its place (task.h);
+ *   anything else, with `session->error`, to end the session.
+ */
+#pragma once
+
+#include "sync/authority.h"
+#include "sync/feed.h"
+#include "sync/inbox.h"
+#include "sync/limits.h"
+#include "sync/outbox.h"
+
+enum vx_side {
+    VX_INPUT,
+    VX_OUTPUT,
+};
+
+struct vx_session_links {
+    struct vx_session *prev, *next;
+};
+
+struct vx_session {
+    struct vx_hub *hub;
+    void *connection; /* NULL once it is closed. */
+    struct vx_session_links in_hub, in_authority, in_waiting;
+    char name[VX_MAX_DOC_NAME_BYTES + 1];
+    enum vx_spelling spelling;
+    bool is_call;
+    const struct vx_method *method; /* Of a call. */
+
+    int64_t opened_ms;
+    bool admitted;
+    struct vx_grant grant;
+    struct vx_authority *authority;
+    bool created;          /* It has had the document created, and not yet been told so. */
+    struct vx_peer *peer;  /* Since its `welcome`. */
+    struct vx_peer *guest; /* As whom its last `submit` request ran. */
+
+    struct vx_inbox inbox;
+    int64_t budget_ns; /* What it may still take of the loop before others have had a turn. */
+    bool busy[2];      /* By side: a task is running. */
+    bool waiting, awaits_worker;
+    uint64_t awaited_checkpoint; /* A revision plus 1, or 0. */
+
+    struct vx_outbox outbox;
+    uint64_t sent; /* The revision that its peer is at. */
+    struct vx_segment *backlog;
+    struct vx_feed feed;
+    bool woken;
+
+    struct vx_error error; /* Of what it is handling. */
+    bool ended, said_farewell;
+    struct vx_error farewell;
+    uint64_t farewell_batch;
+};
+
+typedef enum vx_code vx_handler(struct vx_session *session, const struct vx_value *message);
+
+/* The setting for work on the loop. Hand it to vx_session_charge afterwards. */
+static inline struct vx_work vx_session_work(struct vx_session *session)
+{
+    struct vx_authority *authority = session->authority;
+    return (struct vx_work){.source =
+                                authority && authority->stored ? &authority->stored->source : NULL,
+                            .budget_ns = session->budget_ns,
+                            .error = &session->error};
+}
+
+static inline void vx_session_charge(struct vx_session *session, const struct vx_work *work)
+{
+    session->budget_ns = work->budget_ns;
+}
+
+/* Gives the session a new budget: other sessions have had their turn. */
+void vx_session_refill(struct vx_session *session);
+
+/* Checks the token, and that it covers the document. */
+enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
+                               struct vx_grant *grant);
+
+bool vx_grant_covers(const struct vx_grant *grant, const char *name);
+
+/* Checks the session's first token, and joins it to its document, which may still be loading. */
+enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token);
+
+/* VX_FORBIDDEN unless the session's role is at least `role`. */
+enum vx_code vx_session_require(struct vx_session *session, enum vx_role role, const char *deed);
+
+/* Ends it at once: what it has not been sent is dropped, and it leaves its document. */
+void vx_session_abort(struct vx_session *session, const struct vx_error *error);
+
+void vx_session_wake(struct vx_session *session);
+
+/* Has it resumed after the document's next commit or task. */
+void vx_session_wait(struct vx_session *session);
+void vx_session_resume(struct vx_session *session);
+
+void vx_session_task_done(struct vx_session *session, enum vx_side side, enum vx_code code,
+                          const struct vx_error *error);
+void vx_session_tick(struct vx_session *session, int64_t now_ms);
+
+/* input.c: works through the inbox as far as it can. */
+void vx_session_pump(struct vx_session *session);
+
+/* input.c: acts on what a handler gave. */
+void vx_session_handled(struct vx_session *session, enum vx_code code,
+                        const struct vx_error *error);
+
+/* hello.c */
+vx_handler vx_on_hello, vx_on_token;

@@ -1,0 +1,88 @@
+#include "sync/task.h"
+
+#include <stdlib.h>
+
+/* So that one document cannot take all workers. */
+enum {
+    MAX_TASKS_PER_DOC = 4
+};
+
+static void run_task(struct vx_job *job)
+{
+    struct vx_task *task = (struct vx_task *)job;
+    task->code = task->run(task);
+}
+
+static void finish_task(struct vx_job *job)
+{
+    struct vx_task *task = (struct vx_task *)job;
+    struct vx_authority *authority = task->authority;
+    if (task->code == VX_STORAGE && task->session)
+        task->hub->host->report(task->hub->host, task->session->name, &task->error);
+    enum vx_code code = task->finish(task);
+    task->hub->tasks--;
+    if (authority) {
+        authority->tasks--;
+        vx_authority_resume(authority);
+    }
+    if (task->session)
+        vx_session_task_done(task->session, task->side, code, &task->error);
+    free(task);
+}
+
+static struct vx_task *allocate(size_t size, struct vx_hub *hub, struct vx_authority *authority,
+                                vx_task_step *run, vx_task_step *finish)
+{
+    struct vx_task *task = calloc(1, size);
+    if (!task)
+        return NULL;
+    task->job = (struct vx_job){.run = run_task, .done = finish_task};
+    task->hub = hub;
+    task->authority = authority;
+    task->run = run;
+    task->finish = finish;
+    task->work = (struct vx_work){.budget_ns = VX_UNLIMITED, .error = &task->error};
+    if (authority && authority->stored)
+        task->work.source = &authority->stored->source;
+    return task;
+}
+
+void *vx_task_new(size_t size, struct vx_authority *authority, vx_task_step *run,
+                  vx_task_step *finish)
+{
+    return allocate(size, authority->hub, authority, run, finish);
+}
+
+enum vx_code vx_session_task(struct vx_session *session, enum vx_side side, size_t size,
+                             vx_task_step *run, vx_task_step *finish, void *task_pointer)
+{
+    struct vx_task *task = allocate(size, session->hub, session->authority, run, finish);
+    if (!task)
+        return vx_out_of_memory(&session->error);
+    task->session = session;
+    task->side = side;
+    memcpy(task_pointer, &task, sizeof task);
+    return VX_OK;
+}
+
+bool vx_has_worker(const struct vx_authority *authority)
+{
+    return authority->tasks < MAX_TASKS_PER_DOC;
+}
+
+enum vx_code vx_await_worker(struct vx_session *session)
+{
+    session->awaits_worker = session->authority && !vx_has_worker(session->authority);
+    return session->awaits_worker ? VX_WAIT : VX_OK;
+}
+
+enum vx_code vx_task_start(struct vx_task *task)
+{
+    task->hub->tasks++;
+    if (task->authority)
+        task->authority->tasks++;
+    if (task->session)
+        task->session->busy[task->side] = true;
+    task->hub->host->start_job(task->hub->host, &task->job);
+    return VX_SLOW;
+}
