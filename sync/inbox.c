@@ -9,6 +9,11 @@ enum {
     SMALL_FRAME_BYTES = 1024
 };
 
+static size_t memory_of(const struct vx_frame *frame)
+{
+    return sizeof *frame + frame->bytes.capacity;
+}
+
 enum vx_code vx_inbox_add(struct vx_inbox *inbox, enum vx_spelling spelling, struct vx_str piece,
                           bool is_last, size_t limit, struct vx_error *error)
 {
@@ -21,6 +26,7 @@ enum vx_code vx_inbox_add(struct vx_inbox *inbox, enum vx_spelling spelling, str
     vx_buf_append_str(&frame->bytes, piece);
     VX_TRY(vx_buf_check(&frame->bytes, error));
     if (is_last) {
+        inbox->queued_bytes += inbox->frames ? memory_of(frame) : 0;
         DL_APPEND(inbox->frames, frame);
         inbox->partial = NULL;
     }
@@ -39,6 +45,7 @@ void vx_inbox_pop(struct vx_inbox *inbox)
     struct vx_frame *frame = inbox->frames;
     bool small = frame->bytes.capacity <= SMALL_FRAME_BYTES;
     DL_DELETE(inbox->frames, frame);
+    inbox->queued_bytes -= inbox->frames ? memory_of(inbox->frames) : 0;
     if (small && !inbox->partial) {
         frame->bytes.size = 0;
         inbox->partial = frame;

@@ -12,6 +12,7 @@ struct vx_frame {
 struct vx_inbox {
     struct vx_frame *partial; /* Still arriving, or kept for the next. */
     struct vx_frame *frames;
+    size_t queued_bytes; /* The memory of those behind the first. */
     /* Of the first frame: */
     bool decoded;
     struct vx_arena arena;

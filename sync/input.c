@@ -3,6 +3,11 @@
 #include "sync/submit.h"
 #include "sync/task.h"
 
+/* A session that is held up reads on this far, and so still sees pongs and a hang-up. */
+enum {
+    READ_AHEAD_BYTES = 64 << 10
+};
+
 /* Nanoseconds for each byte, by spelling. */
 static const size_t decoding_cost[] = {[VX_MSGPACK] = 4, [VX_JSON] = 30};
 
@@ -121,5 +126,5 @@ void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, s
 
 bool vx_session_wants_input(const struct vx_session *session)
 {
-    return !session->inbox.frames || session->ended;
+    return session->inbox.queued_bytes < READ_AHEAD_BYTES || session->ended;
 }

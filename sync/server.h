@@ -10,6 +10,7 @@
 
 #include "doc/store.h"
 #include "sync/host.h"
+#include "sync/limits.h"
 #include "sync/spelling.h"
 
 struct vx_hub;

@@ -1,0 +1,28 @@
+#include "daemon/client_file.h"
+
+#include <stdlib.h>
+
+#include <jansson.h>
+
+#include "daemon/host.h"
+#include "daemon/token.h"
+#include "storage/files.h"
+
+/* Each start writes a new token, which must outlast the run. */
+#define TOKEN_LIFE_MS (INT64_C(10) * 365 * 24 * 3600 * 1000)
+
+enum vx_code vx_client_file_write(const char *folder, const char *url,
+                                  const struct vx_secret *secret, struct vx_error *error)
+{
+    struct vx_grant grant = {"admin", "*", VX_ADMIN, vx_clock_ms() + TOKEN_LIFE_MS};
+    char *token = NULL;
+    VX_TRY(vx_token_mint(secret, &grant, &token, error));
+    json_t *content = json_pack("{ssss}", "url", url, "token", token);
+    char *text = json_dumps(content, JSON_COMPACT);
+    enum vx_code code = text ? vx_publish_file(folder, "client.json", vx_str(text), true, error)
+                             : vx_out_of_memory(error);
+    free(text);
+    json_decref(content);
+    free(token);
+    return code;
+}

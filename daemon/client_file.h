@@ -1,0 +1,8 @@
+/* client.json: the server's URL and an admin's token, for `voxsync` on the same machine. Whoever
+ * can read it can read the secret too. */
+#pragma once
+
+#include "daemon/secret.h"
+
+enum vx_code vx_client_file_write(const char *folder, const char *url,
+                                  const struct vx_secret *secret, struct vx_error *error);

@@ -1,0 +1,63 @@
+/* Joins libwebsockets' connections to the hub's sessions. */
+#pragma once
+
+#include <libwebsockets.h>
+
+#include "sync/server.h"
+
+#define VX_DOCS_PATH "/v1/docs"
+
+struct vx_connections {
+    struct vx_hub *hub;
+    struct vx_connection *all, *due;
+    bool flushing;
+    struct vx_buf space; /* For the frame that is being sent. */
+};
+
+/* A WebSocket, or one request on an HTTP connection. */
+struct vx_connection {
+    struct vx_connections *owner;
+    struct vx_connection *prev, *next, *prev_due, *next_due;
+    struct lws *wsi;
+    struct vx_session *session;
+    bool is_socket, is_due, is_paused;
+    bool is_closing; /* Of a socket. */
+    /* Of an HTTP request: */
+    enum vx_spelling spelling;
+    bool has_body, is_unread;
+};
+
+static inline struct vx_connections *vx_connections_of(struct lws *wsi)
+{
+    return lws_context_user(lws_get_context(wsi));
+}
+
+/* Opens a session with the document `name`. NULL if memory ran out. */
+struct vx_connection *vx_connection_open(struct lws *wsi, struct vx_str name);
+
+/* Closes the session, if `wsi` has one. */
+void vx_connection_close(struct lws *wsi);
+
+/* Has the connection looked at by the next vx_connections_flush. */
+void vx_connection_wake(struct vx_connection *connection);
+
+/* Sends what sockets have to send, and pauses or resumes their input. */
+void vx_connections_flush(struct vx_connections *connections);
+
+/* The session's next frame, with the room in front of it that lws_write needs. */
+struct vx_output vx_connection_output(struct vx_connection *connection);
+
+/* The callback of the one protocol. */
+lws_callback_function vx_on_event;
+
+/* socket.c. Those that give an int give what the callback should. */
+int vx_socket_confirm(struct lws *wsi);
+int vx_socket_open(struct lws *wsi);
+void vx_socket_receive(struct vx_connection *connection, struct vx_str piece);
+void vx_socket_send(struct vx_connection *connection);
+
+/* http.c */
+int vx_http_start(struct lws *wsi, struct vx_str path);
+int vx_http_receive(struct vx_connection *connection, struct vx_str piece, bool is_last);
+int vx_http_send(struct vx_connection *connection);
+int vx_http_refuse(struct lws *wsi, const struct vx_error *error);

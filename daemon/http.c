@@ -1,0 +1,188 @@
+/* HTTP: the routes, and a request's way into a session and out again. */
+#include <strings.h>
+
+#include "daemon/connection.h"
+
+#define BEARER "Bearer "
+#define MSGPACK_TYPE "application/msgpack"
+
+enum {
+    HEADER_BYTES = 8192 + 64,
+    REPLY_HEAD_BYTES = 512,
+};
+
+static unsigned status_of(enum vx_code code)
+{
+    static const unsigned statuses[] = {
+        [VX_OK] = 200,       [VX_INVALID] = 400,      [VX_NOT_FOUND] = 404, [VX_EXISTS] = 409,
+        [VX_CONFLICT] = 409, [VX_UNAUTHORIZED] = 401, [VX_FORBIDDEN] = 403, [VX_TOO_LARGE] = 413,
+        [VX_BUSY] = 503,     [VX_STORAGE] = 503,
+    };
+    return statuses[code];
+}
+
+static bool add_header(struct lws *wsi, const char *name, const char *value, unsigned char **at,
+                       unsigned char *end)
+{
+    return lws_add_http_header_by_name(wsi, (const unsigned char *)name,
+                                       (const unsigned char *)value, (int)strlen(value), at,
+                                       end) == 0;
+}
+
+/* The body has LWS_PRE bytes in front. With `hang_up`, the client is told not to ask again. */
+static bool reply(struct lws *wsi, struct vx_output output, bool hang_up)
+{
+    unsigned char head[LWS_PRE + REPLY_HEAD_BYTES], *start = head + LWS_PRE, *at = start;
+    unsigned char *end = head + sizeof head;
+    const char *type = output.spelling == VX_JSON ? "application/json" : MSGPACK_TYPE;
+    bool wants_body = !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI);
+    return lws_add_http_common_headers(wsi, status_of(output.code), type, output.frame.size, &at,
+                                       end) == 0 &&
+           add_header(wsi, "x-content-type-options:", "nosniff", &at, end) &&
+           add_header(wsi, "cache-control:", "no-store", &at, end) &&
+           (output.code != VX_UNAUTHORIZED ||
+            add_header(wsi, "www-authenticate:", "Bearer", &at, end)) &&
+           (!hang_up || add_header(wsi, "connection:", "close", &at, end)) &&
+           lws_finalize_write_http_header(wsi, start, &at, end) == 0 &&
+           (!wants_body || lws_write(wsi, (unsigned char *)output.frame.bytes, output.frame.size,
+                                     LWS_WRITE_HTTP_FINAL) >= 0);
+}
+
+static int finish(struct lws *wsi, bool replied)
+{
+    return replied && lws_http_transaction_completed(wsi) == 0 ? 0 : -1;
+}
+
+/* Answers with JSON that needs no session: `text`, or else `error`. */
+static bool reply_at_once(struct lws *wsi, const char *text, const struct vx_error *error)
+{
+    static const char room[LWS_PRE];
+    struct vx_buf body = {0};
+    vx_buf_append(&body, room, sizeof room);
+    if (text)
+        vx_buf_append_str(&body, vx_str(text));
+    else
+        vx_put_failure(&body, VX_JSON, error);
+    bool replied = !body.failed &&
+                   reply(wsi,
+                         (struct vx_output){.frame = {body.bytes + LWS_PRE, body.size - LWS_PRE},
+                                            .spelling = VX_JSON,
+                                            .code = text ? VX_OK : error->code},
+                         !text);
+    vx_buf_free(&body);
+    return replied;
+}
+
+int vx_http_refuse(struct lws *wsi, const struct vx_error *error)
+{
+    return reply_at_once(wsi, NULL, error) ? 0 : -1;
+}
+
+int vx_http_send(struct vx_connection *connection)
+{
+    struct lws *wsi = connection->wsi;
+    struct vx_output output = vx_connection_output(connection);
+    if (!output.is_last)
+        return 0;
+    bool replied = output.frame.size && reply(wsi, output, connection->is_unread);
+    vx_connection_close(wsi);
+    return finish(wsi, replied);
+}
+
+int vx_http_receive(struct vx_connection *connection, struct vx_str piece, bool is_last)
+{
+    /* For bytes that follow a body, libwebsockets reports its end again, for ever. */
+    if (connection->has_body)
+        return -1;
+    connection->has_body = is_last;
+    connection->is_unread = !is_last;
+    vx_session_receive(connection->session, connection->spelling, piece, is_last);
+    return 0;
+}
+
+/* The header's value, or "". */
+static const char *header(struct lws *wsi, enum lws_token_indexes name, char space[HEADER_BYTES])
+{
+    if (lws_hdr_copy(wsi, space, HEADER_BYTES, name) <= 0)
+        space[0] = '\0';
+    return space;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+static enum vx_code body_size(struct lws *wsi, unsigned long long *size, struct vx_error *error)
+{
+    char space[HEADER_BYTES];
+    if (lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING))
+        return vx_fail(error, VX_INVALID, "a body needs a Content-Length, not a Transfer-Encoding");
+    const char *length = header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, space);
+    if (length[strspn(length, "0123456789")])
+        return vx_fail(error, VX_INVALID, "the Content-Length is no number");
+    if ((*size = strtoull(length, NULL, 10)) > VX_MAX_MESSAGE_BYTES)
+        return vx_fail(error, VX_TOO_LARGE, "the body is larger than %d bytes",
+                       VX_MAX_MESSAGE_BYTES);
+    return VX_OK;
+}
+
+static int start_call(struct lws *wsi, struct vx_str name, struct vx_str method)
+{
+    struct vx_connection *connection = vx_connection_open(wsi, name);
+    if (!connection)
+        return -1;
+    char space[HEADER_BYTES];
+    connection->spelling =
+        starts_with(header(wsi, WSI_TOKEN_HTTP_CONTENT_TYPE, space), MSGPACK_TYPE) ? VX_MSGPACK
+                                                                                   : VX_JSON;
+    const char *token = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, space);
+    token = starts_with(token, BEARER) ? token + strlen(BEARER) : "";
+    vx_session_call(connection->session, connection->spelling, vx_str(token + strspn(token, " ")),
+                    method);
+
+    struct vx_error error;
+    unsigned long long size = 0;
+    bool is_post = lws_hdr_total_length(wsi, WSI_TOKEN_POST_URI);
+    bool has_length = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    connection->is_unread = true;
+    if (body_size(wsi, &size, &error) != VX_OK) {
+        vx_session_end(connection->session, &error);
+    } else if (size == 0 && !(is_post && has_length)) {
+        lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
+        vx_http_receive(connection, (struct vx_str){0}, true);
+        /* libwebsockets takes whatever follows a POST without a length for its body. */
+        connection->is_unread = is_post;
+    } else if (starts_with(header(wsi, WSI_TOKEN_HTTP_EXPECT, space), "100-continue")) {
+        char go_on[LWS_PRE + 32];
+        int length = snprintf(go_on + LWS_PRE, 32, "HTTP/1.1 100 Continue\r\n\r\n");
+        return lws_write(wsi, (unsigned char *)go_on + LWS_PRE, (size_t)length, LWS_WRITE_HTTP) < 0;
+    }
+    return 0;
+}
+
+int vx_http_start(struct lws *wsi, struct vx_str path)
+{
+    bool is_get = lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI);
+    bool is_post = lws_hdr_total_length(wsi, WSI_TOKEN_POST_URI);
+    if (lws_get_opaque_user_data(wsi))
+        return -1;
+    if (!is_post && vx_str_is(path, "/healthz"))
+        return finish(wsi, reply_at_once(wsi, "{\"status\":\"ok\"}", NULL));
+    if (is_get && vx_str_is(path, VX_DOCS_PATH))
+        return start_call(wsi, vx_str(""), (struct vx_str){0});
+
+    size_t prefix = strlen(VX_DOCS_PATH "/");
+    bool in_docs = path.size > prefix && memcmp(path.bytes, VX_DOCS_PATH "/", prefix) == 0;
+    const char *slash = in_docs ? memchr(path.bytes + prefix, '/', path.size - prefix) : NULL;
+    if (is_post && slash) {
+        const char *name = path.bytes + prefix, *method = slash + 1;
+        return start_call(wsi, (struct vx_str){name, (size_t)(slash - name)},
+                          (struct vx_str){method, (size_t)(path.bytes + path.size - method)});
+    }
+    struct vx_error error;
+    vx_error_set(&error, VX_NOT_FOUND,
+                 "there is nothing at \"%.*s\": a request is POST " VX_DOCS_PATH "/NAME/METHOD",
+                 VX_QUOTE(path));
+    return finish(wsi, reply_at_once(wsi, NULL, &error));
+}

@@ -1,0 +1,68 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "daemon/daemon.h"
+#include "daemon/host.h"
+#include "daemon/token.h"
+
+enum {
+    EXIT_WRONG_CALL = 2
+};
+
+static enum vx_code read_grant(const struct vx_settings *settings, struct vx_grant *grant,
+                               struct vx_error *error)
+{
+    if (snprintf(grant->user, sizeof grant->user, "%s", settings->user) > VX_MAX_NAME_BYTES ||
+        snprintf(grant->docs, sizeof grant->docs, "%s", settings->doc) > VX_MAX_NAME_BYTES)
+        return vx_fail(error, VX_INVALID, "--user and --doc take up to %d bytes",
+                       VX_MAX_NAME_BYTES);
+    /* Rounded up to a second, which is what a token holds. */
+    grant->expires_ms = vx_clock_ms() + settings->ttl * 1000 + 999;
+    for (grant->role = VX_VIEWER; vx_role_names[grant->role]; grant->role++)
+        if (strcmp(settings->role, vx_role_names[grant->role]) == 0)
+            return VX_OK;
+    return vx_fail(error, VX_INVALID, "--role: expected viewer, editor or admin, not \"%s\"",
+                   settings->role);
+}
+
+static enum vx_code print_token(const struct vx_settings *settings, struct vx_error *error)
+{
+    struct vx_grant grant;
+    struct vx_secret secret;
+    char *token = NULL;
+    VX_TRY(read_grant(settings, &grant, error));
+    VX_TRY(vx_secret_load(settings->data, &secret, error));
+    VX_TRY(vx_token_mint(&secret, &grant, &token, error));
+    puts(token);
+    free(token);
+    return fflush(stdout) == 0 ? VX_OK : vx_fail(error, VX_STORAGE, "cannot print the token");
+}
+
+static enum vx_code run(int argc, char **argv, struct vx_error *error)
+{
+    struct vx_settings settings;
+    VX_TRY(vx_settings_read(&settings, argc, argv, error));
+    if (settings.action == VX_SERVE)
+        return vx_daemon_run(&settings, error);
+    if (settings.action == VX_MINT)
+        return print_token(&settings, error);
+    if (settings.action == VX_HELP)
+        vx_settings_help(stdout);
+    else
+        puts("voxsyncd " VOXSYNC_VERSION);
+    return VX_OK;
+}
+
+int main(int argc, char **argv)
+{
+    umask(077);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A file size limit is a failed write like any other. */
+    struct vx_error error;
+    enum vx_code code = run(argc, argv, &error);
+    if (code == VX_OK)
+        return EXIT_SUCCESS;
+    fprintf(stderr, "voxsyncd: %s\n", error.message);
+    return code == VX_INVALID ? EXIT_WRONG_CALL : EXIT_FAILURE;
+}

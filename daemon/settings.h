@@ -1,0 +1,27 @@
+/* The command line of voxsyncd. A setting is a row in settings.c and a field here. */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "doc/error.h"
+
+enum vx_action {
+    VX_SERVE = 1,
+    VX_MINT = 2,
+    VX_HELP = 4,
+    VX_VERSION = 8,
+};
+
+struct vx_settings {
+    enum vx_action action;
+    const char *data, *listen;
+    int64_t checkpoint_seconds, checkpoint_bytes;
+    const char *user, *role, *doc;
+    int64_t ttl;
+};
+
+enum vx_code vx_settings_read(struct vx_settings *settings, int argc, char **argv,
+                              struct vx_error *error);
+
+void vx_settings_help(FILE *out);
