@@ -1,0 +1,86 @@
+// One layer of a mirror: its fields, its chunks, and which of those it still awaits.
+import assert from "node:assert/strict";
+import { AIR, spellCell } from "./cells.mjs";
+
+const AXES = ["x", "y", "z"];
+
+const inside = (point, { min, max }) => AXES.every((axis) => min[axis] <= point[axis] && point[axis] < max[axis]);
+const nameOf = ({ x, y, z }) => `${x},${y},${z}`;
+
+export class MirrorLayer {
+  #chunks = new Map();
+  /** Boxes of chunk keys, each {min, max, awaited}. The last one that holds a key decides. */
+  #marks = [];
+  #skipsAwaited;
+
+  /** The protocol lets a peer apply or skip the edits to an awaited chunk. */
+  constructor(fields, skipsAwaited) {
+    this.fields = { ...fields };
+    this.#skipsAwaited = skipsAwaited;
+  }
+
+  await({ min, max }) {
+    this.#marks.push({ min, max, awaited: true });
+  }
+
+  awaitEverything() {
+    const corner = (end) => ({ x: end, y: end, z: end });
+    this.#chunks.clear();
+    this.await({ min: corner(-Infinity), max: corner(Infinity) });
+  }
+
+  awaitNothing() {
+    this.#marks = [];
+  }
+
+  /** `chunks` are {key, cells}. */
+  replace({ min, max }, chunks) {
+    for (const [name, { key }] of this.#chunks) {
+      if (inside(key, { min, max })) this.#chunks.delete(name);
+    }
+    for (const chunk of chunks) {
+      assert.ok(inside(chunk.key, { min, max }), "a chunk lies in the box of its message");
+      this.#chunks.set(nameOf(chunk.key), chunk);
+    }
+    this.#marks.push({ min, max, awaited: false });
+  }
+
+  /** Gives the cell at a world position the value `change(its value)`. */
+  edit(position, change) {
+    const [x, y, z] = AXES.map((axis) => position[axis] - this.fields.position[axis]);
+    const key = { x: x >> 4, y: y >> 4, z: z >> 4 };
+    if (this.#skipsAwaited && this.#marks.findLast((mark) => inside(key, mark))?.awaited) return;
+    const name = nameOf(key);
+    if (!this.#chunks.has(name)) this.#chunks.set(name, { key, cells: new Map() });
+    const { cells } = this.#chunks.get(name);
+    const index = (x & 15) + 16 * (z & 15) + 256 * (y & 15);
+    const cell = change(cells.get(index) ?? AIR);
+    if (cell.voxel === 0) cells.delete(index);
+    else cells.set(index, cell);
+  }
+
+  fill({ min, max, blockId, transform, only }) {
+    const filling = blockId === 0 ? AIR : { voxel: blockId * 256 + (transform ?? 0), partner: 0 };
+    const change = (cell) => (!only || only.includes(cell.voxel >> 8) ? filling : cell);
+    for (let x = min.x; x < max.x; x++) {
+      for (let y = min.y; y < max.y; y++) {
+        for (let z = min.z; z < max.z; z++) this.edit({ x, y, z }, change);
+      }
+    }
+  }
+
+  /** In world space, in the form of cells.mjs. */
+  cells() {
+    const origin = this.fields.position;
+    const all = new Map();
+    for (const { key, cells } of this.#chunks.values()) {
+      for (const [index, cell] of cells) {
+        const x = origin.x + key.x * 16 + (index & 15);
+        const y = origin.y + key.y * 16 + (index >> 8);
+        const z = origin.z + key.z * 16 + ((index >> 4) & 15);
+        all.set(nameOf({ x, y, z }), spellCell(cell));
+      }
+    }
+    return all;
+  }
+}

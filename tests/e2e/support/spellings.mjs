@@ -1,0 +1,23 @@
+// The protocol's two spellings.
+import { decode, encode } from "@msgpack/msgpack";
+
+export const MSGPACK = {
+  name: "MessagePack",
+  binary: true,
+  contentType: "application/msgpack",
+  // The default depth is too close to the server's limit for the tests that cross it.
+  encode: (value) => encode(value, { maxDepth: 1000 }),
+  decode,
+  bytes: (value) => value,
+};
+
+export const JSON_TEXT = {
+  name: "JSON",
+  binary: false,
+  contentType: "application/json",
+  encode: (value) => Buffer.from(JSON.stringify(value)),
+  decode: (bytes) => JSON.parse(bytes.toString()),
+  bytes: (value) => Buffer.from(value, "base64"),
+};
+
+export const SPELLINGS = [MSGPACK, JSON_TEXT];
