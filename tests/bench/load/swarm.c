@@ -68,15 +68,16 @@ static uint64_t scheduled_ns(const struct swarm *swarm, const struct peer *autho
     return swarm->start_ns + (index * plan->peers + author->number) * plan->interval_ns;
 }
 
-/* How many edits the schedule wants from the author by `time_ns`. */
+/* How many edits the author should have sent by `time_ns`. After the stop no more fall due. */
 static uint64_t edits_due(const struct swarm *swarm, const struct peer *author, uint64_t time_ns)
 {
     uint64_t round_ns = swarm->plan->interval_ns * swarm->plan->peers;
-    uint64_t first_ns = scheduled_ns(swarm, author, 0);
     if (round_ns == 0) {
-        return UINT64_MAX;
+        return time_ns < swarm->stop_ns ? UINT64_MAX : author->outbox.sent;
     }
-    return time_ns < first_ns ? 0 : (time_ns - first_ns) / round_ns + 1;
+    uint64_t first_ns = scheduled_ns(swarm, author, 0);
+    uint64_t until_ns = min(time_ns, swarm->stop_ns);
+    return until_ns < first_ns ? 0 : (until_ns - first_ns) / round_ns + 1;
 }
 
 /* From the scheduled send rather than the real one, so that a stall counts against every edit that
@@ -107,40 +108,39 @@ static void settle(struct swarm *swarm, struct peer *author)
     author->delivered = delivered;
 }
 
-static void edit_until(struct swarm *swarm, uint64_t end_ns)
+static void step(struct swarm *swarm, uint64_t time_ns)
 {
     const struct plan *plan = swarm->plan;
-    for (uint64_t time_ns = now_ns(); time_ns < end_ns; time_ns = now_ns()) {
-        for (uint32_t i = 0; i < plan->peers; i++) {
-            struct peer *peer = &swarm->peers[i];
-            settle(swarm, peer);
-            uint64_t until = min(peer->delivered + plan->window, edits_due(swarm, peer, time_ns));
-            outbox_send(&peer->outbox, &peer->socket, until);
-        }
-        /* Only after all the sends, so that the encoding overlaps with the server's work. */
-        for (uint32_t i = 0; i < plan->peers; i++) {
-            outbox_refill(&swarm->peers[i].outbox, plan, i);
-        }
-        receive(swarm);
-    }
-}
-
-static bool settle_all(struct swarm *swarm)
-{
-    bool all_delivered = true;
-    for (uint32_t i = 0; i < swarm->plan->peers; i++) {
+    for (uint32_t i = 0; i < plan->peers; i++) {
         struct peer *peer = &swarm->peers[i];
         settle(swarm, peer);
-        all_delivered = all_delivered && peer->delivered == peer->outbox.sent;
+        uint64_t until = min(peer->delivered + plan->window, edits_due(swarm, peer, time_ns));
+        outbox_send(&peer->outbox, &peer->socket, until);
     }
-    return all_delivered;
+    /* Only after all the sends, so that the encoding overlaps with the server's work. */
+    for (uint32_t i = 0; i < plan->peers; i++) {
+        outbox_refill(&swarm->peers[i].outbox, plan, i);
+    }
+    receive(swarm);
 }
 
+static void edit_until(struct swarm *swarm, uint64_t end_ns)
+{
+    for (uint64_t time_ns = now_ns(); time_ns < end_ns; time_ns = now_ns()) {
+        step(swarm, time_ns);
+    }
+}
+
+/* Also sends what a slow server held back past the stop, or the worst latencies would go unseen. */
 static void drain(struct swarm *swarm)
 {
-    for (uint64_t deadline_ns = now_ns() + PATIENCE_NS; !settle_all(swarm); receive(swarm)) {
-        if (now_ns() > deadline_ns) {
-            errx(1, "some edits never reached every peer");
+    for (uint32_t i = 0; i < swarm->plan->peers; i++) {
+        const struct peer *peer = &swarm->peers[i];
+        while (peer->delivered < edits_due(swarm, peer, swarm->stop_ns)) {
+            if (now_ns() > swarm->stop_ns + PATIENCE_NS) {
+                errx(1, "some edits did not reach every peer in time");
+            }
+            step(swarm, swarm->stop_ns);
         }
     }
 }
