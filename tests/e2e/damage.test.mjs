@@ -9,19 +9,30 @@ import { Random } from "./support/random.mjs";
 import { refused } from "./support/refusal.mjs";
 import { regionFiles } from "./support/regions.mjs";
 
+const firstChunkOf = async (doc) => (await doc.join()).all("chunks").flatMap(({ chunks }) => chunks)[0][3];
+
 /** A stopped server with two documents of the same shape, each in one region file. */
 async function stoppedWithTwoDocuments(t) {
   const doc = await startDocument(t);
   const { server } = doc;
-  await doc.submit(fill("ground", cube(1, 20), 1));
+  await doc.submit(fill("ground", cube(1, 20), 77));
   await doc.call("checkpoint");
   const [file] = regionFiles(server);
   const other = await createDocument(t, server, "other");
-  await other.submit(fill("ground", cube(1, 20), 2));
+  await other.submit(fill("ground", cube(1, 20), 78));
   const cells = await doc.cells();
+  const chunks = [await firstChunkOf(doc), await firstChunkOf(other)];
   await server.stop();
   const otherFile = regionFiles(server).find((path) => path !== file);
-  return { server, doc, cells, file, bytes: readFileSync(file), other, otherFile };
+  return { server, doc, cells, file, bytes: readFileSync(file), other, otherFile, chunks };
+}
+
+/** Puts a well-formed chunk in the place of another, which zlib's own checksum cannot notice. */
+function swapChunk({ file, bytes, chunks: [own, foreign] }) {
+  assert.equal(foreign.length, own.length);
+  const damaged = Buffer.from(bytes);
+  damaged.set(foreign, bytes.indexOf(own));
+  writeFileSync(file, damaged);
 }
 
 const DAMAGE = {
@@ -30,6 +41,7 @@ const DAMAGE = {
   zeroed: ({ file, bytes }) => writeFileSync(file, Buffer.alloc(bytes.length)),
   deleted: ({ file }) => rmSync(file),
   "replaced by another document's": ({ file, otherFile }) => writeFileSync(file, readFileSync(otherFile)),
+  "given another document's chunk": swapChunk,
 };
 
 for (const [how, damage] of Object.entries(DAMAGE)) {
