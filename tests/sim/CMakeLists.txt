@@ -1,0 +1,3 @@
+add_library(simulator STATIC client.c client_checks.c disk.c host.c ledger.c mirror.c sim.c)
+target_link_libraries(simulator PUBLIC test_support PRIVATE PkgConfig::crypto)
+vx_add_tests(simulator)

@@ -1,0 +1,149 @@
+/* What each message from the server must satisfy. Above all, the ledger must already have it. */
+#include "client.h"
+
+#include <stdio.h>
+
+#include "disk.h"
+#include "support/check.h"
+
+static void copy_text(char *text, size_t size, struct vx_str str)
+{
+    snprintf(text, size, "%.*s", VX_QUOTE(str));
+}
+
+static uint64_t hex_at(const struct vx_value *map, const char *name)
+{
+    char text[32];
+    copy_text(text, sizeof text, str_at(map, name));
+    return strtoull(text, NULL, 16);
+}
+
+static uint64_t durable_revision_at(const struct client *client, const struct vx_value *map,
+                                    const char *name)
+{
+    assert_in_range(number_at(map, name), 0, client->ledger->revision);
+    return number_at(map, name);
+}
+
+/* The submits that are newly known as settled: none of them was rejected without a word, and each
+ * of the others is at or below `revision`. */
+static void settle_up_to(struct client *client, uint64_t seq, uint64_t revision)
+{
+    assert_in_range(seq, client->acked, client->account->settled);
+    while (client->acked < seq) {
+        const struct submit *submit = submit_of(client->account, ++client->acked);
+        assert_int_equal(submit->rejection_seen, submit->rejected);
+        assert_in_range(submit->revision, 0, revision);
+    }
+}
+
+static void on_rejected(struct client *client, const struct vx_value *message)
+{
+    struct submit *submit = submit_of(client->account, number_at(message, "seq"));
+    assert_true(submit->rejected);
+    client->tally->rejections += !submit->rejection_seen;
+    submit->rejection_seen = true;
+}
+
+static void on_welcome(struct client *client, const struct vx_value *message)
+{
+    const struct vx_value *rejected = field(message, "rejected");
+    client->welcomed = true;
+    client->epoch = hex_at(message, "epoch");
+    client->sent = number_at(message, "seq");
+    assert_true(ledger_has_epoch(client->ledger, client->epoch));
+    assert_int_equal(number_at(message, "peer"), client->account->peer);
+    for (size_t i = 0; i < rejected->size; i++)
+        on_rejected(client, &rejected->items[i]);
+    settle_up_to(client, client->sent, durable_revision_at(client, message, "revision"));
+}
+
+static void on_ack(struct client *client, const struct vx_value *message)
+{
+    assert_in_range(number_at(message, "revision"), 0, client->mirror.revision);
+    settle_up_to(client, number_at(message, "seq"), number_at(message, "revision"));
+}
+
+static void on_state(struct client *client, const struct vx_value *message)
+{
+    assert_false(client->mirror.synced); /* No history is ever lost here, so each resume holds. */
+    assert_true(durable_revision_at(client, message, "revision") >= client->mirror.revision);
+    mirror_state(&client->mirror, message);
+    client->tally->states++;
+}
+
+static void on_chunks(struct client *client, const struct vx_value *message)
+{
+    assert_false(client->mirror.synced);
+    mirror_chunks(&client->mirror, message);
+}
+
+static void on_synced(struct client *client, const struct vx_value *message)
+{
+    assert_int_equal(number_at(message, "revision"), client->mirror.revision);
+    client->mirror.synced = client->greeted = true;
+    client->has_gaps = !client->wants_voxels;
+}
+
+static void on_revisions(struct client *client, const struct vx_value *message)
+{
+    uint64_t last = durable_revision_at(client, message, "last");
+    bool was_synced = client->mirror.synced;
+    assert_true(last > client->mirror.revision);
+    if (!client->has_gaps)
+        assert_int_equal(field(message, "entries")->size, last - client->mirror.revision);
+    mirror_revisions(&client->mirror, message);
+    client->tally->stale_revisions += was_synced && !client->mirror.synced;
+}
+
+/* The id is "N after SEQ": the request is the connection's Nth, and must see that submit. */
+static void on_response(struct client *client, const struct vx_value *message)
+{
+    char id[48], *rest = NULL;
+    copy_text(id, sizeof id, str_at(message, "id"));
+    assert_int_equal(strtoull(id, &rest, 10), ++client->requests_answered);
+    if (vx_field(message, "error")) {
+        assert_same_bytes(str_at(field(message, "error"), "message"), vx_str(DISK_FAULT));
+        return;
+    }
+    const struct vx_value *result = field(message, "result");
+    uint64_t revision = durable_revision_at(client, result, "revision");
+    uint64_t seq = strtoull(rest + strlen(" after "), NULL, 10);
+    assert_in_range(seq, 0, client->acked);
+    assert_true(!seq || submit_of(client->account, seq)->revision <= revision);
+    if (vx_field(result, "digest"))
+        assert_int_equal(hex_at(result, "digest"), ledger_digest(client->ledger, revision));
+    client->tally->responses++;
+}
+
+static void on_error(struct client *client, const struct vx_value *message)
+{
+    require(vx_field_is(message, "message", DISK_FAULT) ||
+                vx_field_is(message, "message", "the server is stopping") ||
+                vx_field_is(message, "message", "a newer connection has this clientId"),
+            "error: %.*s", VX_QUOTE(str_at(message, "message")));
+    client->tally->errors++;
+}
+
+static const struct {
+    const char *type;
+    void (*take)(struct client *client, const struct vx_value *message);
+} handlers[] = {
+    {"welcome", on_welcome},   {"state", on_state},         {"chunks", on_chunks},
+    {"synced", on_synced},     {"revisions", on_revisions}, {"ack", on_ack},
+    {"rejected", on_rejected}, {"response", on_response},   {"error", on_error},
+};
+
+void client_take(struct client *client, const struct vx_value *message)
+{
+    size_t row = 0;
+    while (!vx_field_is(message, "type", handlers[row].type))
+        require(++row < COUNT_OF(handlers), "no message is \"%.*s\"",
+                VX_QUOTE(str_at(message, "type")));
+    handlers[row].take(client, message);
+    if (client->mirror.synced && client->wants_voxels) {
+        assert_int_equal(digest_of(&client->mirror.document),
+                         ledger_digest(client->ledger, client->mirror.revision));
+        client->tally->mirror_checks++;
+    }
+}

@@ -1,0 +1,132 @@
+#include "ledger.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "support/check.h"
+
+static void note_digest(struct ledger *ledger)
+{
+    uint64_t digest = digest_of(&ledger->document);
+    vx_buf_append(&ledger->digests, &digest, sizeof digest);
+}
+
+struct ledger ledger_new(void)
+{
+    struct ledger ledger = {.document = document_new()};
+    for (unsigned i = 0; i < CLIENTS; i++)
+        snprintf(ledger.accounts[i].user, sizeof ledger.accounts[i].user, "user%u", i);
+    note_digest(&ledger);
+    return ledger;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+    for (struct account *account = ledger->accounts; account < ledger->accounts + CLIENTS;
+         account++) {
+        for (uint64_t seq = 1; seq <= last_seq(account); seq++)
+            vx_buf_free(&submit_of(account, seq)->commands);
+        vx_buf_free(&account->submits);
+    }
+    vx_buf_free(&ledger->digests);
+    vx_buf_free(&ledger->epochs);
+    document_free(&ledger->document);
+}
+
+struct submit *submit_of(const struct account *account, uint64_t seq)
+{
+    require(seq >= 1 && seq <= last_seq(account), "%s never sent %" PRIu64, account->user, seq);
+    return &VX_ITEMS(&account->submits, struct submit)[seq - 1];
+}
+
+uint64_t ledger_digest(const struct ledger *ledger, uint64_t revision)
+{
+    require(revision <= ledger->revision, "revision %" PRIu64 " is not durable", revision);
+    return VX_ITEMS(&ledger->digests, uint64_t)[revision];
+}
+
+bool ledger_has_epoch(const struct ledger *ledger, uint64_t id)
+{
+    for (size_t i = 0; i < VX_COUNT(&ledger->epochs, uint64_t); i++)
+        if (VX_ITEMS(&ledger->epochs, uint64_t)[i] == id)
+            return true;
+    return false;
+}
+
+/* The submit must have no outcome yet. */
+static struct submit *open_submit(struct ledger *ledger, uint64_t peer, uint64_t seq)
+{
+    struct account *account = ledger->accounts;
+    while (account->peer != peer)
+        require(++account < ledger->accounts + CLIENTS, "peer %" PRIu64 " is unknown", peer);
+    struct submit *submit = submit_of(account, seq);
+    require(!submit->revision && !submit->rejected, "%s: %" PRIu64 " is settled twice",
+            account->user, seq);
+    assert_true(seq > account->settled);
+    return submit;
+}
+
+static void record_revisions(struct ledger *ledger, const struct vx_log_row *row)
+{
+    struct document *document = &ledger->document;
+    struct vx_str entries = row->entries;
+    struct vx_arena arena = {0};
+    assert_int_equal(row->last - row->count, ledger->revision);
+    while (entries.size) {
+        struct vx_value entry, commands;
+        assert_ok(vx_value_next(&entries, &arena, &entry, &document->error), &document->error);
+        struct submit *submit =
+            open_submit(ledger, (uint64_t)entry.items[0].integer, (uint64_t)entry.items[1].integer);
+        submit->revision = ++ledger->revision;
+        assert_ok(
+            vx_value_parse(vx_buf_str(&submit->commands), &arena, &commands, &document->error),
+            &document->error);
+        assert_ok(apply_values(document, commands.items, commands.size), &document->error);
+        note_digest(ledger);
+    }
+    assert_int_equal(row->last, ledger->revision);
+    vx_arena_free(&arena);
+}
+
+static void record_peer(struct ledger *ledger, const struct vx_peer_row *row)
+{
+    for (struct account *account = ledger->accounts; account < ledger->accounts + CLIENTS;
+         account++) {
+        if (!vx_str_is(row->user, account->user)) {
+            assert_int_not_equal(account->peer, row->number);
+            continue;
+        }
+        assert_true(!account->peer || account->peer == row->number);
+        assert_true(row->seq >= account->settled);
+        account->peer = row->number;
+        account->settled = row->seq;
+    }
+}
+
+/* No client sends a submit that changes nothing, so each has a revision or a rejection. */
+static void check_outcomes(const struct account *account)
+{
+    uint64_t latest = 0;
+    for (uint64_t seq = 1; seq <= last_seq(account); seq++) {
+        const struct submit *submit = submit_of(account, seq);
+        assert_int_equal(submit->revision || submit->rejected, seq <= account->settled);
+        assert_true(!submit->revision || submit->revision > latest);
+        latest = submit->revision ? submit->revision : latest;
+    }
+}
+
+void ledger_record(struct ledger *ledger, const struct vx_write *writes)
+{
+    for (const struct vx_write *write = writes; write; write = write->next) {
+        if (write->kind == VX_WRITE_LOG)
+            record_revisions(ledger, &write->log);
+        else if (write->kind == VX_WRITE_PEER)
+            record_peer(ledger, &write->peer);
+        else if (write->kind == VX_WRITE_REJECTION)
+            open_submit(ledger, write->rejection->peer, write->rejection->seq)->rejected = true;
+        else if (write->kind == VX_WRITE_EPOCH)
+            vx_buf_append(&ledger->epochs, &write->epoch.id, sizeof write->epoch.id);
+    }
+    for (unsigned i = 0; i < CLIENTS; i++)
+        check_outcomes(&ledger->accounts[i]);
+}

@@ -1,0 +1,47 @@
+/* What is durable, worked out apart from the hub: the ledger takes only the order of submits from
+ * the log, and applies them as their clients wrote them. */
+#pragma once
+
+#include "doc/store.h"
+#include "support/document.h"
+
+enum {
+    CLIENTS = 4
+};
+
+struct submit {
+    struct vx_buf commands; /* A MessagePack array. */
+    uint64_t revision;      /* 0 until it is in the log. */
+    bool rejected;
+    bool rejection_seen; /* By its client. */
+};
+
+struct account {
+    char user[8];
+    uint64_t peer;         /* 0 until the disk has it. */
+    uint64_t settled;      /* The last `seq` whose outcome is on disk. */
+    struct vx_buf submits; /* Of struct submit, from `seq` 1 on. */
+};
+
+struct ledger {
+    struct document document;
+    uint64_t revision;
+    struct vx_buf digests; /* Of uint64_t, from revision 0 on. */
+    struct vx_buf epochs;  /* Of uint64_t. */
+    struct account accounts[CLIENTS];
+};
+
+struct ledger ledger_new(void);
+void ledger_free(struct ledger *ledger);
+/* Takes a batch that has become durable, and checks that it settles each submit exactly once. */
+void ledger_record(struct ledger *ledger, const struct vx_write *writes);
+/* Fails unless the revision is durable. */
+uint64_t ledger_digest(const struct ledger *ledger, uint64_t revision);
+bool ledger_has_epoch(const struct ledger *ledger, uint64_t id);
+
+struct submit *submit_of(const struct account *account, uint64_t seq);
+
+static inline uint64_t last_seq(const struct account *account)
+{
+    return VX_COUNT(&account->submits, struct submit);
+}

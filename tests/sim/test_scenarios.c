@@ -1,0 +1,91 @@
+/* Orders of events that chance seldom comes upon. */
+#include "sim.h"
+#include "support/check.h"
+
+TEST(a_failed_document_reopens_while_a_refused_peer_lingers)
+{
+    struct sim sim;
+    sim_start(&sim, 1);
+    struct client *writer = &sim.clients[0], *lingerer = &sim.clients[1];
+    sim.disk.is_dead = true;
+    client_queue(writer, "['tally',0,0,0,1,0]");
+    client_submit(writer, 1);
+    vx_hub_flush(sim.hub);
+    while (host_step(&sim.host))
+        continue;
+    sim.disk.is_dead = false;
+
+    /* It arrives before the sweep, and then neither reads nor hangs up. */
+    client_connect(lingerer, sim.hub, true);
+    sim_drain(&sim);
+    client_connect(writer, sim.hub, true);
+    sim_drain(&sim);
+    client_read(writer);
+    assert_true(writer->welcomed);
+    sim_free(&sim);
+}
+
+TEST(a_large_submit_that_undoes_itself_leaves_no_gap_in_the_entries)
+{
+    struct sim sim;
+    sim_start(&sim, 1);
+    struct vx_buf text = {0};
+    print_bulk(&text, VX_MAX_BLOCK_ID);
+    print(&text, ",");
+    print_bulk(&text, 0);
+    client_queue(sim.clients, text.bytes);
+    vx_buf_free(&text);
+    sim_settle(&sim);
+    assert_int_equal(sim.ledger.revision, 2);
+    sim_free(&sim);
+}
+
+TEST(a_peer_that_falls_off_the_stream_catches_up_from_the_log)
+{
+    struct sim sim;
+    sim_start(&sim, 2);
+    struct client *writer = sim.clients;
+    sim.tally.states = 0;
+    /* Together they outgrow the 4 MiB of revisions that stay in memory. */
+    for (unsigned i = 0; i < 100; i++) {
+        struct vx_buf text = {0};
+        print(&text, COMMAND("updated", "bulk", "'options':{'properties':{'note':'%050000u'}}"), i);
+        client_queue(writer, text.bytes);
+        vx_buf_free(&text);
+        client_submit(writer, 1);
+        sim_drain(&sim);
+        client_read(writer);
+    }
+    sim_settle(&sim);
+    assert_int_equal(sim.ledger.revision, 101);
+    assert_int_equal(sim.tally.states + sim.tally.errors, 0);
+    sim_free(&sim);
+}
+
+TEST(a_submit_on_a_worker_counts_once_when_its_peer_reconnects)
+{
+    struct sim sim;
+    sim_start(&sim, 2);
+    struct client *writer = sim.clients;
+    client_queue(writer,
+                 COMMAND("position-updated", "bulk", "'delta':{'x':1,'y':0,'z':0}") "," COMMAND(
+                     "box-filled", "tally",
+                     "'min':{'x':0,'y':0,'z':0},'max':{'x':400,'y':400,'z':400},'blockId':1"));
+    client_submit(writer, 1);
+    assert_true(sim.host.jobs.size > 0);
+    client_connect(writer, sim.hub, true);
+    sim_settle(&sim);
+    assert_int_equal(sim.ledger.revision, 2);
+    sim_free(&sim);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failed_document_reopens_while_a_refused_peer_lingers),
+        cmocka_unit_test(a_large_submit_that_undoes_itself_leaves_no_gap_in_the_entries),
+        cmocka_unit_test(a_peer_that_falls_off_the_stream_catches_up_from_the_log),
+        cmocka_unit_test(a_submit_on_a_worker_counts_once_when_its_peer_reconnects),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,26 @@
+if(NOT BUILD_TESTING)
+  return()
+endif()
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC vx_sync vx_storage PkgConfig::cmocka PRIVATE PkgConfig::sqlite)
+
+# Makes a program and a test of each test_*.c in the calling folder.
+function(vx_add_tests library)
+  file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+  foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${library})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endfunction()
+
+vx_add_tests(test_support)
+target_link_options(test_all_or_nothing PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+
+add_subdirectory(../sim ../sim)

@@ -1,0 +1,100 @@
+#include "support/saved.h"
+
+#include <sqlite3.h>
+#include <sys/stat.h>
+
+#include "storage/storage.h"
+#include "support/check.h"
+
+struct saved saved;
+
+static enum vx_code open_document(void)
+{
+    VX_TRY(saved.store->open(saved.store, "doc", &saved.stored, &saved.head, &saved.error));
+    saved.document = (struct document){.source = &saved.stored->source, .budget_ns = VX_UNLIMITED};
+    uint64_t revision = saved.revision;
+    return saved.store->load_root(saved.stored, &revision, &saved.document.doc, &saved.error);
+}
+
+static enum vx_code open_store(void)
+{
+    struct vx_store *store = NULL;
+    VX_TRY(vx_storage_open(saved.folder.text, saved.cache_bytes, &store, &saved.error));
+    saved.store = store;
+    return VX_OK;
+}
+
+int saved_set_up(void **state)
+{
+    (void)state;
+    saved = (struct saved){.folder = folder_new(), .cache_bytes = 64 << 20};
+    saved.region = vx_path(saved.folder.text, "regions/1/1.vxr");
+    assert_ok(open_store(), &saved.error);
+    assert_ok(saved.store->create(saved.store, "doc", &saved.error), &saved.error);
+    assert_ok(open_document(), &saved.error);
+    return 0;
+}
+
+void saved_close(void)
+{
+    document_free(&saved.document);
+    vx_buf_free(&saved.head.epochs);
+    if (saved.stored)
+        saved.store->close(saved.stored);
+    if (saved.store)
+        vx_storage_close(saved.store);
+    saved.stored = NULL;
+    saved.store = NULL;
+}
+
+int saved_tear_down(void **state)
+{
+    (void)state;
+    saved_close();
+    folder_remove(&saved.folder);
+    return 0;
+}
+
+enum vx_code saved_try_reopen(void)
+{
+    saved_close();
+    VX_TRY(open_store());
+    return open_document();
+}
+
+void saved_reopen(void)
+{
+    assert_ok(saved_try_reopen(), &saved.error);
+}
+
+enum vx_code saved_commit(struct vx_write write)
+{
+    write.doc = saved.stored->number;
+    return saved.store->commit(saved.store, &write, &saved.error);
+}
+
+void saved_save(void)
+{
+    struct vx_write write = {.kind = VX_WRITE_ROOT, .root.revision = ++saved.revision};
+    assert_ok(
+        saved.store->save_root(saved.stored, saved.document.doc, &write.root.address, &saved.error),
+        &saved.error);
+    assert_ok(saved_commit(write), &saved.error);
+    vx_doc_settle(saved.document.doc);
+}
+
+void saved_tamper(const char *sql)
+{
+    sqlite3 *index = NULL;
+    assert_int_equal(sqlite3_open(vx_path(saved.folder.text, "index.sqlite").text, &index),
+                     SQLITE_OK);
+    assert_int_equal(sqlite3_exec(index, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(index);
+}
+
+size_t saved_region_size(void)
+{
+    struct stat status;
+    assert_int_equal(stat(saved.region.text, &status), 0);
+    return (size_t)status.st_size;
+}

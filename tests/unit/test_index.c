@@ -1,0 +1,184 @@
+/* The store's index: the log, peers and epochs, and the guards on a data folder. */
+#include <unistd.h>
+
+#include "storage/storage.h"
+#include "support/check.h"
+#include "support/saved.h"
+#include "sync/replay.h"
+
+/* [peer, seq, [1, x, 0, 0, 7, 0]] */
+#define SET_AT(x) "\x93\1\1\x96\1" x "\0\0\7\0"
+
+static struct vx_write log_row(uint64_t last, uint32_t count, struct vx_str entries)
+{
+    return (struct vx_write){
+        .doc = saved.stored->number,
+        .kind = VX_WRITE_LOG,
+        .log = {.last = last, .count = count, .entries = entries, .details = vx_str("\xc0")}};
+}
+
+static void commit(struct vx_write write)
+{
+    assert_ok(saved_commit(write), &saved.error);
+}
+
+/* A checkpoint with an empty layer at revision 1, and then a voxel for each revision up to 5. */
+static void write_history(void)
+{
+    submit(&saved.document, ADD_LAYER("a"));
+    saved_save();
+    commit(log_row(3, 2, (struct vx_str)BYTES(SET_AT("\2") SET_AT("\3"))));
+    commit(log_row(4, 1, (struct vx_str)BYTES(SET_AT("\4"))));
+    commit(log_row(5, 1, (struct vx_str)BYTES(SET_AT("\5"))));
+}
+
+static enum vx_code replay(uint64_t revision)
+{
+    struct vx_work work = work_on(&saved.document);
+    uint64_t checkpoint = 0;
+    vx_doc_release(saved.document.doc);
+    saved.document.doc = NULL;
+    return vx_replay(saved.stored, revision, &work, &saved.document.doc, &checkpoint);
+}
+
+TEST(checkpoint_plus_log_gives_every_revision)
+{
+    write_history();
+    saved_reopen();
+    assert_int_equal(saved.head.revision, 5);
+    for (uint64_t revision = 1; revision <= 5; revision++) {
+        assert_ok(replay(revision), &saved.document.error);
+        ask(&saved.document, vx_query_count, " ");
+        assert_int_equal(number_at(&saved.document.answer, "total"), revision - 1);
+    }
+}
+
+TEST(a_gap_in_the_log_is_refused)
+{
+    write_history();
+    saved_tamper("DELETE FROM log WHERE key & 255 = 4");
+    assert_fails(replay(5), &saved.document.error, VX_STORAGE, "lacks revision 4");
+}
+
+TEST(a_changed_row_of_the_log_is_refused)
+{
+    write_history();
+    saved_tamper("UPDATE log SET entries = (SELECT entries FROM log WHERE key & 255 = 5)"
+                 " WHERE key & 255 = 4");
+    assert_fails(replay(5), &saved.document.error, VX_STORAGE, "revision 4 of the log fails");
+}
+
+TEST(a_batch_with_a_failing_write_leaves_none_of_its_writes)
+{
+    write_history();
+    struct vx_write taken = log_row(5, 1, (struct vx_str)BYTES(SET_AT("\7")));
+    struct vx_write batch = log_row(6, 1, (struct vx_str)BYTES(SET_AT("\6")));
+    batch.next = &taken;
+    assert_int_equal(saved_commit(batch), VX_STORAGE);
+    commit((struct vx_write){.kind = VX_WRITE_EPOCH});
+    saved_reopen();
+    assert_int_equal(saved.head.revision, 5);
+}
+
+static struct vx_peer_row find_peer(const char *user, const char *client_id,
+                                    struct vx_buf *rejections)
+{
+    struct vx_peer_row peer = {.user = vx_str(user), .client_id = vx_str(client_id)};
+    assert_ok(saved.store->find_peer(saved.stored, &peer, rejections, &saved.error), &saved.error);
+    return peer;
+}
+
+TEST(a_peer_is_found_again_with_its_latest_rejections)
+{
+    struct vx_peer_row peer = {
+        .number = 7, .user = vx_str("ada"), .client_id = vx_str("k"), .hash = UINT64_MAX};
+    struct vx_rejection rejection = {.peer = peer.number};
+    vx_error_set(&rejection.error, VX_EXISTS, "taken");
+    while (peer.seq < VX_KEPT_REJECTIONS + 2) {
+        rejection.seq = ++peer.seq;
+        commit((struct vx_write){.kind = VX_WRITE_REJECTION, .rejection = &rejection});
+    }
+    commit((struct vx_write){.kind = VX_WRITE_PEER, .peer = peer});
+    saved_reopen();
+
+    struct vx_buf rejections = {0};
+    assert_int_equal(saved.head.last_peer, 7);
+    assert_int_equal(find_peer("bob", "k", &rejections).number, 0);
+    struct vx_peer_row found = find_peer("ada", "k", &rejections);
+    assert_true(found.number == 7 && found.seq == peer.seq && found.hash == peer.hash);
+    assert_int_equal(VX_COUNT(&rejections, rejection), VX_KEPT_REJECTIONS);
+    const struct vx_rejection *oldest = VX_ITEMS(&rejections, struct vx_rejection);
+    assert_int_equal(oldest->seq, 3);
+    assert_fails(oldest->error.code, &oldest->error, VX_EXISTS, "taken");
+    vx_buf_free(&rejections);
+}
+
+TEST(the_latest_epochs_are_kept_in_their_order)
+{
+    for (uint64_t start = 0; start <= VX_KEPT_EPOCHS; start++)
+        commit((struct vx_write){.kind = VX_WRITE_EPOCH, .epoch = {.id = ~start, .start = start}});
+    saved_reopen();
+    assert_int_equal(VX_COUNT(&saved.head.epochs, struct vx_epoch), VX_KEPT_EPOCHS);
+    for (uint64_t i = 0; i < VX_KEPT_EPOCHS; i++) {
+        struct vx_epoch epoch = VX_ITEMS(&saved.head.epochs, struct vx_epoch)[i];
+        assert_true(epoch.start == i + 1 && epoch.id == ~epoch.start);
+    }
+}
+
+static enum vx_code add_to_list(void *list, const char *name, uint64_t revision)
+{
+    print(list, "%s at %u; ", name, (unsigned)revision);
+    return VX_OK;
+}
+
+TEST(documents_are_listed_by_name_each_at_its_own_revision)
+{
+    struct vx_buf list = {0};
+    write_history();
+    assert_ok(saved.store->create(saved.store, "another", &saved.error), &saved.error);
+    assert_ok(saved.store->list(saved.store, add_to_list, &list, &saved.error), &saved.error);
+    assert_string_equal(list.bytes, "another at 0; doc at 5; ");
+    vx_buf_free(&list);
+}
+
+TEST(a_second_store_on_the_folder_is_refused_until_the_first_closes)
+{
+    struct vx_store *second = NULL;
+    assert_fails(vx_storage_open(saved.folder.text, 0, &second, &saved.error), &saved.error,
+                 VX_CONFLICT, "another voxsyncd");
+    saved_reopen();
+}
+
+TEST(an_index_from_the_future_or_of_another_program_is_refused)
+{
+    saved_tamper("PRAGMA user_version = 99");
+    assert_fails(saved_try_reopen(), &saved.error, VX_STORAGE, "format version 99");
+    saved_tamper("PRAGMA application_id = 1");
+    assert_fails(saved_try_reopen(), &saved.error, VX_STORAGE, "not a voxsync index");
+}
+
+TEST(a_lost_index_is_not_made_anew_beside_region_files)
+{
+    write_history();
+    saved_close();
+    assert_int_equal(unlink(vx_path(saved.folder.text, "index.sqlite").text), 0);
+    for (unsigned attempt = 0; attempt < 2; attempt++)
+        assert_fails(saved_try_reopen(), &saved.error, VX_STORAGE, "region files are there");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SAVED_TEST(checkpoint_plus_log_gives_every_revision),
+        SAVED_TEST(a_gap_in_the_log_is_refused),
+        SAVED_TEST(a_changed_row_of_the_log_is_refused),
+        SAVED_TEST(a_batch_with_a_failing_write_leaves_none_of_its_writes),
+        SAVED_TEST(a_peer_is_found_again_with_its_latest_rejections),
+        SAVED_TEST(the_latest_epochs_are_kept_in_their_order),
+        SAVED_TEST(documents_are_listed_by_name_each_at_its_own_revision),
+        SAVED_TEST(a_second_store_on_the_folder_is_refused_until_the_first_closes),
+        SAVED_TEST(an_index_from_the_future_or_of_another_program_is_refused),
+        SAVED_TEST(a_lost_index_is_not_made_anew_beside_region_files),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
