@@ -52,7 +52,5 @@ endfunction()
 
 include(CTest)
 foreach(folder doc sync storage daemon clients tests/unit tests/bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -117,6 +117,7 @@ static enum vx_code start_sockets(struct daemon *daemon, const char *address,
 static enum vx_code start(struct daemon *daemon, const struct vx_settings *settings,
                           struct vx_error *error)
 {
+    VX_TRY(vx_listener_check(settings->listen, error));
     uv_signal_start(&daemon->signals[0], on_signal, SIGTERM);
     uv_signal_start(&daemon->signals[1], on_signal, SIGINT);
     VX_TRY(vx_storage_open(settings->data, CACHE_BYTES, &daemon->store, error));

@@ -25,19 +25,25 @@ static void accept_some(uv_poll_t *poll, int status, int events)
     }
 }
 
-static enum vx_code resolve(const char *address, struct addrinfo **found, struct vx_error *error)
+enum vx_code vx_listener_check(const char *address, struct vx_error *error)
 {
     const char *colon = strrchr(address, ':');
     const char *port = colon ? colon + 1 : "";
     size_t digits = strspn(port, "0123456789");
     if (colon == address || digits == 0 || port[digits] || strtoul(port, NULL, 10) > UINT16_MAX)
         return vx_fail(error, VX_INVALID, "--listen: expected HOST:PORT, not \"%s\"", address);
+    return VX_OK;
+}
+
+static enum vx_code resolve(const char *address, struct addrinfo **found, struct vx_error *error)
+{
+    const char *colon = strrchr(address, ':');
     bool bracketed = address[0] == '[' && colon[-1] == ']';
     char host[NI_MAXHOST];
     snprintf(host, sizeof host, "%.*s", (int)(colon - address) - 2 * bracketed,
              address + bracketed);
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    int status = getaddrinfo(host, port, &hints, found);
+    int status = getaddrinfo(host, colon + 1, &hints, found);
     return status ? vx_fail(error, VX_NOT_FOUND, "cannot listen on %s: %s", address,
                             gai_strerror(status))
                   : VX_OK;

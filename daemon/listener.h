@@ -18,7 +18,10 @@ struct vx_listener {
     char local_url[VX_URL_BYTES]; /* With loopback in place of "every address". */
 };
 
-/* `address` is HOST:PORT or [HOST]:PORT. A malformed one is VX_INVALID. */
+/* VX_INVALID unless `address` is HOST:PORT or [HOST]:PORT. */
+enum vx_code vx_listener_check(const char *address, struct vx_error *error);
+
+/* `address` has been checked. */
 enum vx_code vx_listener_open(struct vx_listener *listener, const char *address, uv_loop_t *loop,
                               struct lws_vhost *vhost, struct vx_error *error);
 

@@ -1,38 +1,76 @@
 #include "doc/apply.h"
 
+#include "doc/effects.h"
 #include "doc/txn.h"
 
 enum {
-    MAX_CHUNKS_TOUCHED = 1 << 21,
     ONE_CELL_BYTES = 64, /* More than a change to one unmerged cell takes to write down. */
     ONE_CELL_SHORTHAND_ITEMS = 6,
 };
 
-enum trait {
-    NEW_LAYER = 1, /* Its `layerId` names no layer yet. */
-    VOXELS = 2,    /* Changes nothing but voxels. */
-    ONE_CELL = 4,
+#define ON_LAYER(more) .traits = VX_NAMES_LAYER | (more), .kind = VX_LAYER
+#define ON_TEMPLATE .traits = VX_NAMES_LAYER | VX_AT_TOP, .kind = VX_TEMPLATE
+#define ON_OBJECTS(more)                                                                           \
+    .traits = VX_NAMES_LAYER | (more), .kind = VX_OBJECT_LAYER, .list = VX_OBJECTS
+#define ON_LIST(which) .traits = VX_AT_TOP, .list = (which)
+
+static enum vx_code refuse_history(struct vx_txn *txn, const struct vx_value *fields)
+{
+    (void)fields;
+    return vx_fail_at(txn->error, "action", VX_INVALID, "%s must be the only command of a submit",
+                      txn->action->name);
+}
+
+static const struct vx_action actions[] = {
+    {"voxel-set", vx_cmd_voxel_set, ON_LAYER(VX_VOXELS | VX_ONE_CELL)},
+    {"voxel-removed", vx_cmd_voxel_removed, ON_LAYER(VX_VOXELS | VX_ONE_CELL)},
+    {"voxels-set", vx_cmd_voxels_set, ON_LAYER(VX_VOXELS)},
+    {"voxels-removed", vx_cmd_voxels_removed, ON_LAYER(VX_VOXELS)},
+    {"voxels-patched", vx_cmd_voxels_patched, ON_LAYER(VX_VOXELS)},
+    {"box-filled", vx_cmd_box_filled, ON_LAYER(VX_VOXELS)},
+    {"box-copied", vx_cmd_box_copied, ON_LAYER(VX_DERIVED)},
+    {"chunks-replaced", vx_cmd_chunks_replaced, ON_LAYER(VX_DERIVED)},
+
+    {"added", vx_cmd_added, ON_LAYER(VX_ADDS_LAYER)},
+    {"cloned", vx_cmd_cloned, ON_LAYER(0)},
+    {"removed", vx_cmd_removed, ON_LAYER(0)},
+    {"updated", vx_cmd_updated, ON_LAYER(0)},
+    {"layer-moved", vx_cmd_layer_moved, ON_LAYER(0)},
+    {"position-updated", vx_cmd_position_updated, ON_LAYER(0)},
+    {"position-rebased", vx_cmd_position_rebased, ON_LAYER(VX_DERIVED)},
+    {"layer-transformed", vx_cmd_layer_transformed, ON_LAYER(VX_DERIVED)},
+    {"merged", vx_cmd_merged, ON_LAYER(VX_DERIVED)},
+
+    {"object-layer-added", vx_cmd_object_layer_added, ON_OBJECTS(VX_ADDS_LAYER)},
+    {"object-layer-updated", vx_cmd_object_layer_updated, ON_OBJECTS(0)},
+    {"object-layer-removed", vx_cmd_removed, ON_OBJECTS(0)},
+    {"object-added", vx_cmd_entry_added, ON_OBJECTS(0)},
+    {"object-updated", vx_cmd_object_updated, ON_OBJECTS(0)},
+    {"object-removed", vx_cmd_entry_removed, ON_OBJECTS(0)},
+    {"object-moved", vx_cmd_object_moved, .kind = VX_OBJECT_LAYER, .list = VX_OBJECTS},
+
+    {"template-defined", vx_cmd_template_defined, .traits = VX_AT_TOP},
+    {"template-updated", vx_cmd_template_updated, ON_TEMPLATE},
+    {"template-removed", vx_cmd_removed, ON_TEMPLATE},
+    {"template-captured", vx_cmd_template_captured, ON_LAYER(VX_DERIVED)},
+    {"template-placed", vx_cmd_template_placed, ON_LAYER(VX_DERIVED)},
+
+    {"block-defined", vx_cmd_entry_defined, ON_LIST(VX_BLOCKS)},
+    {"block-removed", vx_cmd_entry_removed, ON_LIST(VX_BLOCKS)},
+    {"block-moved", vx_cmd_block_moved, ON_LIST(VX_BLOCKS)},
+    {"blockset-added", vx_cmd_blockset_added, ON_LIST(VX_BLOCKSETS)},
+    {"blockset-removed", vx_cmd_entry_removed, ON_LIST(VX_BLOCKSETS)},
+    {"material-group-defined", vx_cmd_entry_defined, ON_LIST(VX_MATERIAL_GROUPS)},
+    {"material-group-removed", vx_cmd_entry_removed, ON_LIST(VX_MATERIAL_GROUPS)},
+    {"blend-group-defined", vx_cmd_entry_defined, ON_LIST(VX_BLEND_GROUPS)},
+    {"blend-group-removed", vx_cmd_entry_removed, ON_LIST(VX_BLEND_GROUPS)},
+
+    /* These need the log, so the authority takes them before they get here. */
+    {"undo", refuse_history, .traits = VX_AT_TOP},
+    {"redo", refuse_history, .traits = VX_AT_TOP},
 };
 
-static const struct action {
-    const char *name;
-    vx_command *run;
-    unsigned traits;
-} actions[] = {
-    {"voxel-set", vx_cmd_voxel_set, VOXELS | ONE_CELL},
-    {"voxel-removed", vx_cmd_voxel_removed, VOXELS | ONE_CELL},
-    {"voxels-set", vx_cmd_voxels_set, VOXELS},
-    {"voxels-removed", vx_cmd_voxels_removed, VOXELS},
-    {"voxels-patched", vx_cmd_voxels_patched, VOXELS},
-    {"box-filled", vx_cmd_box_filled, VOXELS},
-    {"added", vx_cmd_added, NEW_LAYER},
-    {"removed", vx_cmd_removed, 0},
-    {"updated", vx_cmd_updated, 0},
-    {"layer-moved", vx_cmd_layer_moved, 0},
-    {"position-updated", vx_cmd_position_updated, 0},
-};
-
-static const struct action *action_of(const struct vx_value *command)
+static const struct vx_action *action_of(const struct vx_value *command)
 {
     const struct vx_value *name = vx_field(command, "action");
     for (size_t i = 0; name && name->type == VX_STR && i < sizeof actions / sizeof *actions; i++)
@@ -43,61 +81,70 @@ static const struct action *action_of(const struct vx_value *command)
 
 bool vx_is_voxel_command(const struct vx_value *command)
 {
-    const struct action *action = action_of(command);
-    return !action || action->traits & VOXELS; /* The shorthand and `stale` have no row. */
+    const struct vx_action *action = action_of(command);
+    return action ? action->traits & VX_VOXELS
+                  : command->type == VX_ARRAY || vx_field_is(command, "action", "stale");
 }
 
-struct vx_buf *vx_txn_emit(struct vx_txn *txn, const char *action, size_t pairs)
+static enum vx_code find_layer(struct vx_txn *txn, const struct vx_value *command)
 {
-    struct vx_buf *out = &txn->change->commands;
-    txn->change->command_count++;
-    vx_put_command(out, action, txn->layer_id, pairs);
-    return out;
-}
-
-enum vx_code vx_txn_touch(struct vx_txn *txn, double chunks)
-{
-    txn->chunks_touched += chunks;
-    if (txn->chunks_touched > MAX_CHUNKS_TOUCHED)
-        return vx_fail(txn->error, VX_TOO_LARGE,
-                       "the submit would touch %.0f chunks, and the limit is %d",
-                       txn->chunks_touched, MAX_CHUNKS_TOUCHED);
-    return vx_spend(txn->work, (size_t)chunks * VX_COST_VALUE);
-}
-
-static enum vx_code find_layer(struct vx_txn *txn, const struct vx_value *command, unsigned traits)
-{
-    VX_TRY(vx_get_name(command, "layerId", VX_REQUIRED, &txn->layer_id, txn->error));
-    if (!(traits & NEW_LAYER))
-        return vx_get_layer(txn->doc, command, "layerId", VX_REQUIRED, &txn->layer, txn->error);
-    if (vx_doc_layer(txn->doc, txn->layer_id))
-        return vx_fail_at(txn->error, "layerId", VX_EXISTS, "there already is a layer \"%.*s\"",
+    enum vx_layer_kind kind = txn->action->kind;
+    const char *field = vx_layer_kinds[kind].id_field;
+    VX_TRY(vx_get_name(command, field, VX_REQUIRED, &txn->layer_id, txn->error));
+    if (!(txn->action->traits & VX_ADDS_LAYER))
+        return vx_within(vx_find_layer(txn->doc, kind, txn->layer_id, &txn->layer, txn->error),
+                         txn->error, field);
+    if (vx_doc_layer(txn->doc, kind, txn->layer_id))
+        return vx_fail_at(txn->error, field, VX_EXISTS, "there already is %s %s \"%.*s\"",
+                          kind == VX_LAYER ? "a" : "an", vx_layer_kinds[kind].noun,
                           VX_QUOTE(txn->layer_id));
     return VX_OK;
 }
 
+static enum vx_code run_derived(struct vx_txn *txn, const struct vx_value *metadata)
+{
+    size_t mark = txn->change->commands.size;
+    struct vx_doc *before = vx_doc_retain(txn->doc);
+    enum vx_code code = vx_doc_own(&before, txn->work);
+    if (code == VX_OK)
+        code = txn->action->run(txn, metadata);
+    if (code == VX_OK)
+        code = vx_end_with_effects(txn->change, mark, before, txn->doc, txn->work);
+    vx_doc_release(before);
+    return code;
+}
+
 static enum vx_code run(struct vx_txn *txn, const struct vx_value *command)
 {
-    VX_TRY(vx_spend(txn->work, VX_COST_LOOKUP + 2 * (size_t)txn->doc->layer_count));
+    VX_TRY(vx_spend(txn->work, VX_COST_LOOKUP + 2 * (size_t)txn->doc->count));
     if (command->type == VX_ARRAY)
         return vx_cmd_shorthand(txn, command);
     if (command->type != VX_MAP)
         return vx_fail(txn->error, VX_INVALID, "expected a command: an object or an array");
-    const struct action *action = action_of(command);
-    if (!action) {
+    const struct vx_value *effects = txn->is_replay ? vx_field(command, "effects") : NULL;
+    if (effects) {
+        VX_TRY(vx_expect(effects, VX_ARRAY, txn->error));
+        for (uint32_t i = 0; i < effects->size; i++)
+            VX_TRY(run(txn, &effects->items[i]));
+        return VX_OK;
+    }
+    if (!(txn->action = action_of(command))) {
         struct vx_str name = {0};
         VX_TRY(vx_get_str(command, "action", VX_REQUIRED, &name, txn->error));
         return vx_fail_at(txn->error, "action", VX_INVALID, "there is no action \"%.*s\"",
                           VX_QUOTE(name));
     }
+    vx_arena_reset(&txn->arena);
+    txn->layer = NULL;
+    if (txn->action->traits & VX_NAMES_LAYER)
+        VX_TRY(find_layer(txn, command));
+    if (txn->action->traits & VX_AT_TOP)
+        return txn->action->run(txn, command);
     const struct vx_value *metadata = NULL;
-    VX_TRY(find_layer(txn, command, action->traits));
     VX_TRY(vx_get(command, "metadata", VX_OPTIONAL, VX_MAP, &metadata, txn->error));
-    uint32_t commands = txn->change->command_count, cells = txn->change->old_cell_count;
-    VX_TRY(vx_within(action->run(txn, metadata), txn->error, "metadata"));
-    if (txn->change->command_count > commands && txn->change->old_cell_count == cells)
-        txn->change->beyond_cells = true;
-    return VX_OK;
+    return vx_within(
+        (txn->action->traits & VX_DERIVED ? run_derived : txn->action->run)(txn, metadata),
+        txn->error, "metadata");
 }
 
 /* Such a command cannot fail once it has changed its cell. It needs no earlier version to go back
@@ -106,57 +153,40 @@ static bool writes_one_cell(const struct vx_value *command)
 {
     if (command->type == VX_ARRAY)
         return command->size == ONE_CELL_SHORTHAND_ITEMS;
-    const struct action *action = action_of(command);
+    const struct vx_action *action = action_of(command);
     const struct vx_value *merge = vx_field(vx_field(command, "metadata"), "merge");
-    return action && action->traits & ONE_CELL &&
+    return action && action->traits & VX_ONE_CELL &&
            (!merge || (merge->type == VX_BOOL && !merge->boolean));
 }
 
-static enum vx_code run_all(struct vx_doc **doc, const struct vx_value *commands, size_t count,
-                            struct vx_change *change, struct vx_work *work)
+static enum vx_code apply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
+                          struct vx_txn *txn)
 {
-    if (!vx_buf_reserve(&change->commands, ONE_CELL_BYTES) ||
-        !vx_buf_reserve(&change->old_cells, ONE_CELL_BYTES))
-        return vx_out_of_memory(work->error);
-    VX_TRY(vx_doc_own(doc, work));
-    struct vx_txn txn = {.doc = *doc, .change = change, .work = work, .error = work->error};
-    for (unsigned i = 0; i < count; i++)
-        VX_TRY(vx_within_item(run(&txn, &commands[i]), work->error, "commands", i));
-    VX_TRY(vx_buf_check(&change->old_cells, work->error));
-    return vx_buf_check(&change->commands, work->error);
+    struct vx_change *change = txn->change;
+    enum vx_code code = count == 1 && writes_one_cell(commands)
+                            ? vx_doc_own(doc, txn->work)
+                            : vx_change_begin(change, doc, txn->work);
+    if (code == VX_OK && (!vx_buf_reserve(&change->commands, ONE_CELL_BYTES) ||
+                          !vx_buf_reserve(&change->old_cells, ONE_CELL_BYTES)))
+        code = vx_out_of_memory(txn->error);
+    txn->doc = *doc;
+    for (unsigned i = 0; code == VX_OK && i < count; i++)
+        code = vx_within_item(run(txn, &commands[i]), txn->error, "commands", i);
+    vx_arena_free(&txn->arena);
+    return vx_change_conclude(change, doc, code, txn->error);
 }
 
 enum vx_code vx_apply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
                       struct vx_change *change, struct vx_work *work)
 {
-    if (count != 1 || !writes_one_cell(commands))
-        change->before = vx_doc_retain(*doc);
-    enum vx_code code = run_all(doc, commands, count, change, work);
-    if (code != VX_OK || !change->command_count)
-        vx_change_revert(change, doc);
-    return code;
+    return apply(doc, commands, count,
+                 &(struct vx_txn){.change = change, .work = work, .error = work->error});
 }
 
-void vx_change_revert(struct vx_change *change, struct vx_doc **doc)
+enum vx_code vx_reapply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
+                        struct vx_change *change, struct vx_work *work)
 {
-    if (change->before) {
-        vx_doc_release(*doc);
-        *doc = vx_doc_retain(change->before);
-    }
-    vx_change_reset(change);
-}
-
-void vx_change_reset(struct vx_change *change)
-{
-    vx_buf_reset(&change->commands);
-    vx_buf_reset(&change->old_cells);
-    vx_doc_release(change->before);
-    *change = (struct vx_change){.commands = change->commands, .old_cells = change->old_cells};
-}
-
-void vx_change_free(struct vx_change *change)
-{
-    vx_change_reset(change);
-    vx_buf_free(&change->commands);
-    vx_buf_free(&change->old_cells);
+    return apply(
+        doc, commands, count,
+        &(struct vx_txn){.change = change, .work = work, .error = work->error, .is_replay = true});
 }

@@ -10,6 +10,9 @@
 /* The index under which a chunk's attachment is kept among its voxels' data. */
 #define VX_ATTACHMENT VX_CHUNK_CELLS
 
+/* Of a chunk's data and attachment, each with the 6 bytes that the codec adds. */
+#define VX_MAX_CHUNK_DATA_BYTES (512 << 10)
+
 struct vx_datum {
     unsigned index;
     struct vx_record *bytes;
@@ -58,6 +61,11 @@ static inline vx_cell vx_chunk_get(const struct vx_chunk *chunk, unsigned index)
 /* The data of a voxel, or the attachment; NULL if there is none. Borrowed. */
 struct vx_record *vx_chunk_datum(const struct vx_chunk *chunk, unsigned index);
 
+static inline bool vx_same_datum(const struct vx_record *a, const struct vx_record *b)
+{
+    return a == b || (a && b && vx_str_equal(vx_record_str(a), vx_record_str(b)));
+}
+
 /* Replaces a cell of an owned chunk by a different one, and drops its data. The chunk may move.
  * False if memory ran out; nothing has changed then. */
 bool vx_chunk_set(struct vx_chunk **chunk, unsigned index, vx_cell cell);
@@ -69,7 +77,7 @@ static inline enum vx_code vx_load_chunk(struct vx_part *leaf, struct vx_work *w
                                          struct vx_chunk **chunk)
 {
     struct vx_part *part = NULL;
-    enum vx_code code = vx_load(leaf, work, &part);
+    enum vx_code code = vx_load_as(leaf, VX_CHUNK, work, &part);
     *chunk = (struct vx_chunk *)part;
     return code;
 }

@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "doc/bytes.h"
+#include "doc/pack.h"
 
 enum {
     VERSION = 1,
@@ -113,6 +114,13 @@ enum vx_code vx_chunk_packed(struct vx_chunk *chunk, struct vx_work *work, struc
     }
     *packed = vx_record_str(kept);
     return VX_OK;
+}
+
+void vx_put_keyed_chunk(struct vx_buf *out, struct vx_point key, struct vx_str packed)
+{
+    vx_put_array(out, 4);
+    vx_put_coordinates(out, key);
+    vx_put_bin(out, packed);
 }
 
 struct reader {

@@ -4,8 +4,6 @@
 #include "doc/buf.h"
 #include "doc/chunk.h"
 
-#define VX_MAX_CHUNK_DATA_BYTES (512 << 10)
-
 /* Of the header, the palette and the cells. */
 #define VX_MAX_CHUNK_HEAD_BYTES (4 + VX_CHUNK_CELLS * (8 + 2))
 
@@ -22,3 +20,6 @@ enum vx_code vx_chunk_decode(struct vx_str bytes, struct vx_chunk **chunk, struc
 enum vx_code vx_chunk_packed(struct vx_chunk *chunk, struct vx_work *work, struct vx_str *packed);
 
 uint64_t vx_chunk_hash(const struct vx_chunk *chunk);
+
+/* Writes [keyX, keyY, keyZ, bytes]. */
+void vx_put_keyed_chunk(struct vx_buf *out, struct vx_point key, struct vx_str packed);

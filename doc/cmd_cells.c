@@ -1,11 +1,39 @@
 /* The commands that list the cells which they write. */
 #include <stdlib.h>
 
-#include "doc/cell_writer.h"
+#include "doc/cell_notes.h"
+#include "doc/txn.h"
 
-typedef enum vx_code entry_writer(struct vx_cell_writer *writer, const struct vx_value *entry);
+/* Writes cells of the transaction's layer, and notes those that change as one command. */
+struct writer {
+    struct vx_txn *txn;
+    struct vx_cell_notes notes;
+};
 
-static enum vx_code set_entry(struct vx_cell_writer *writer, const struct vx_value *entry)
+static struct writer begin(struct vx_txn *txn)
+{
+    return (struct writer){txn, vx_notes_begin(&txn->change->commands, txn->layer, txn->change)};
+}
+
+static enum vx_code write_cell(struct writer *writer, struct vx_point position, vx_cell cell,
+                               bool merges)
+{
+    struct vx_cell_write write = {.cell = cell, .merges = merges};
+    VX_TRY(vx_layer_set(writer->txn->layer, position, &write, writer->txn->work));
+    if (write.cell != write.old)
+        vx_notes_add(&writer->notes, position, &write);
+    return VX_OK;
+}
+
+static enum vx_code end(struct writer *writer, enum vx_code code)
+{
+    writer->txn->change->command_count += vx_notes_end(&writer->notes);
+    return code;
+}
+
+typedef enum vx_code entry_writer(struct writer *writer, const struct vx_value *entry);
+
+static enum vx_code set_entry(struct writer *writer, const struct vx_value *entry)
 {
     struct vx_error *error = writer->txn->error;
     struct vx_point position = {0};
@@ -16,20 +44,20 @@ static enum vx_code set_entry(struct vx_cell_writer *writer, const struct vx_val
     VX_TRY(vx_get_int(entry, "blockId", VX_REQUIRED, 1, VX_MAX_BLOCK_ID, &block_id, error));
     VX_TRY(vx_get_turn(entry, &transform, error));
     VX_TRY(vx_get_bool(entry, "merge", &merge, error));
-    return vx_cells_write(writer, position, vx_cell_of(vx_voxel_of(block_id, transform), 0), merge);
+    return write_cell(writer, position, vx_cell_of(vx_voxel_of(block_id, transform), 0), merge);
 }
 
-static enum vx_code remove_entry(struct vx_cell_writer *writer, const struct vx_value *entry)
+static enum vx_code remove_entry(struct writer *writer, const struct vx_value *entry)
 {
     struct vx_point position = {0};
     VX_TRY(vx_get_position(entry, "position", VX_REQUIRED, &position, writer->txn->error));
-    return vx_cells_write(writer, position, VX_AIR, false);
+    return write_cell(writer, position, VX_AIR, false);
 }
 
 static enum vx_code write_one(struct vx_txn *txn, const struct vx_value *entry, entry_writer *write)
 {
-    struct vx_cell_writer writer = vx_cells_begin(txn);
-    return vx_cells_end(&writer, write(&writer, entry));
+    struct writer writer = begin(txn);
+    return end(&writer, write(&writer, entry));
 }
 
 static enum vx_code write_each(struct vx_txn *txn, const struct vx_value *metadata,
@@ -37,7 +65,7 @@ static enum vx_code write_each(struct vx_txn *txn, const struct vx_value *metada
 {
     const struct vx_value *entries = NULL;
     VX_TRY(vx_get(metadata, "entries", VX_REQUIRED, VX_ARRAY, &entries, txn->error));
-    struct vx_cell_writer writer = vx_cells_begin(txn);
+    struct writer writer = begin(txn);
     enum vx_code code = VX_OK;
     for (unsigned i = 0; code == VX_OK && i < entries->size; i++) {
         code = vx_expect(&entries->items[i], VX_MAP, txn->error);
@@ -45,7 +73,7 @@ static enum vx_code write_each(struct vx_txn *txn, const struct vx_value *metada
             code = write(&writer, &entries->items[i]);
         code = vx_within_item(code, txn->error, "entries", i);
     }
-    return vx_cells_end(&writer, code);
+    return end(&writer, code);
 }
 
 enum vx_code vx_cmd_voxel_set(struct vx_txn *txn, const struct vx_value *metadata)
@@ -112,16 +140,16 @@ static enum vx_code check_cells(struct vx_txn *txn, struct flat cells)
 /* `partners` has one for each cell, or is NULL. */
 static enum vx_code write_cells(struct vx_txn *txn, struct flat cells, const vx_voxel *partners)
 {
-    struct vx_cell_writer writer = vx_cells_begin(txn);
+    struct writer writer = begin(txn);
     enum vx_code code = VX_OK;
     for (size_t i = 0; code == VX_OK && i < cells.array->size / VX_CELL_ITEMS; i++) {
         const struct vx_value *items = &cells.array->items[cells.first + i * VX_CELL_ITEMS];
         vx_cell cell = vx_cell_of(vx_voxel_of(items[3].integer, items[4].integer), 0);
         if (partners && partners[i])
             cell = vx_merge(cell, partners[i]);
-        code = vx_cells_write(&writer, vx_point_in(items), cell, false);
+        code = write_cell(&writer, vx_point_in(items), cell, false);
     }
-    return vx_cells_end(&writer, code);
+    return end(&writer, code);
 }
 
 static enum vx_code read_partners(struct vx_txn *txn, const struct vx_value *list,
@@ -167,14 +195,15 @@ enum vx_code vx_cmd_voxels_patched(struct vx_txn *txn, const struct vx_value *me
 static enum vx_code find_layer(struct vx_txn *txn, const struct vx_value *name)
 {
     if (name && name->type == VX_INT) {
-        if (!(txn->layer = vx_doc_layer_by_handle(txn->doc, name->integer)))
+        txn->layer = vx_doc_layer_by_handle(txn->doc, name->integer);
+        if (!txn->layer || txn->layer->kind != VX_LAYER)
             return vx_fail(txn->error, VX_NOT_FOUND, "no layer has the handle %lld",
                            (long long)name->integer);
         return VX_OK;
     }
     if (!name || name->type != VX_STR)
         return vx_fail(txn->error, VX_INVALID, "expected a layer's id or handle");
-    return vx_find_layer(txn->doc, vx_value_str(name), &txn->layer, txn->error);
+    return vx_find_layer(txn->doc, VX_LAYER, vx_value_str(name), &txn->layer, txn->error);
 }
 
 enum vx_code vx_cmd_shorthand(struct vx_txn *txn, const struct vx_value *array)

@@ -5,10 +5,12 @@
 
 /* How far a description has come. Zeroed, it is at the start. */
 struct vx_describing {
-    uint32_t layer;
+    uint32_t layer, list;
+    uint32_t place; /* In the objects of that layer, or in that list. */
     bool done;
 };
 
-/* Appends the next `document` map. It ends with the item that takes it past `bytes`. */
-void vx_describe(const struct vx_doc *doc, struct vx_describing *at, size_t bytes,
-                 struct vx_buf *out);
+/* Appends the next `document` map. It ends with the item that takes it past `bytes`. After a
+ * failure `at` is as it was. */
+enum vx_code vx_describe(const struct vx_doc *doc, struct vx_describing *at, size_t bytes,
+                         struct vx_buf *out, struct vx_work *work);

@@ -21,15 +21,18 @@ enum vx_code vx_digest(const struct vx_doc *doc, const struct vx_box *box, struc
                        uint64_t *digest)
 {
     *digest = 0;
-    mix(digest, doc->layer_count);
-    for (uint32_t i = 0; i < doc->layer_count; i++) {
+    for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
+        mix(digest, doc->lists[kind].hash);
+    for (uint32_t i = 0; i < doc->count; i++) {
         const struct vx_layer *layer = &doc->layers[i];
         struct vx_summary summary;
         VX_TRY(vx_summarize(&layer->record->part, work, &summary));
-        mix(digest, summary.hash);
-        struct vx_box keys = box ? vx_keys_of(vx_layer_local(layer, *box)) : vx_all_keys();
+        mix(digest, summary.hash + layer->kind);
+        struct vx_box keys = box && layer->kind == VX_LAYER
+                                 ? vx_keys_of(vx_layer_local(layer, *box))
+                                 : vx_all_keys();
         VX_TRY(vx_summarize_box(layer->chunks, keys, work, &summary));
-        mix(digest, summary.hash);
+        mix(digest, summary.hash + layer->objects.hash);
     }
     return VX_OK;
 }

@@ -3,13 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "doc/pack.h"
-
-enum {
-    MAX_PROPERTIES_BYTES = 64 << 10,
-    MAX_PROPERTIES_DEPTH = 32,
-};
-
 void vx_explain_type(enum vx_type type, struct vx_error *error)
 {
     static const char *const names[] = {
@@ -64,14 +57,11 @@ enum vx_code vx_get_name(const struct vx_value *map, const char *name, enum vx_p
     return VX_OK;
 }
 
-enum vx_code vx_get_choice(const struct vx_value *map, const char *name, const char *const *choices,
-                           unsigned *out, struct vx_error *error)
+enum vx_code vx_expect_choice(const struct vx_value *value, const char *const *choices,
+                              unsigned *out, struct vx_error *error)
 {
-    const struct vx_value *field = vx_field(map, name);
-    if (!field)
-        return VX_OK;
-    for (unsigned i = 0; field->type == VX_STR && choices[i]; i++) {
-        if (vx_str_is(vx_value_str(field), choices[i])) {
+    for (unsigned i = 0; value->type == VX_STR && choices[i]; i++) {
+        if (vx_str_is(vx_value_str(value), choices[i])) {
             *out = i;
             return VX_OK;
         }
@@ -82,7 +72,14 @@ enum vx_code vx_get_choice(const struct vx_value *map, const char *name, const c
         const char *joint = i == 0 ? "" : choices[i + 1] ? ", " : " or ";
         snprintf(list + used, sizeof list - used, "%s\"%s\"", joint, choices[i]);
     }
-    return vx_fail_at(error, name, VX_INVALID, "expected %s", list);
+    return vx_fail(error, VX_INVALID, "expected %s", list);
+}
+
+enum vx_code vx_get_choice(const struct vx_value *map, const char *name, const char *const *choices,
+                           unsigned *out, struct vx_error *error)
+{
+    const struct vx_value *field = vx_field(map, name);
+    return field ? vx_within(vx_expect_choice(field, choices, out, error), error, name) : VX_OK;
 }
 
 static enum vx_code read_point(const struct vx_value *point, int32_t min, int32_t max,
@@ -129,22 +126,31 @@ enum vx_code vx_get_turn(const struct vx_value *map, unsigned *transform, struct
     return VX_OK;
 }
 
-enum vx_code vx_get_properties(const struct vx_value *map, struct vx_buf *out,
-                               struct vx_error *error)
+enum vx_code vx_expect_number(const struct vx_value *value, double min, double max,
+                              struct vx_error *error)
 {
-    const struct vx_value *properties = NULL;
-    VX_TRY(vx_get(map, "properties", VX_OPTIONAL, VX_MAP, &properties, error));
-    if (!properties)
-        return VX_OK;
-    if (vx_value_depth(properties) > MAX_PROPERTIES_DEPTH)
-        return vx_fail_at(error, "properties", VX_TOO_LARGE, "nested more than %d deep",
-                          MAX_PROPERTIES_DEPTH);
-    size_t start = out->size;
-    vx_put_value(out, properties);
-    if (out->size - start > MAX_PROPERTIES_BYTES)
-        return vx_fail_at(error, "properties", VX_TOO_LARGE, "larger than %d bytes",
-                          MAX_PROPERTIES_BYTES);
-    return vx_buf_check(out, error);
+    if (!value || value->type != VX_INT)
+        VX_TRY(vx_expect(value, VX_REAL, error));
+    if (vx_value_real(value) < min || vx_value_real(value) > max)
+        return vx_fail(error, VX_INVALID, "expected a number from %.0f to %.0f, not %g", min, max,
+                       vx_value_real(value));
+    return VX_OK;
+}
+
+enum vx_code vx_get_vector(const struct vx_value *map, const char *name, double limit,
+                           double out[3], struct vx_error *error)
+{
+    static const char *const axes[] = {"x", "y", "z"};
+    const struct vx_value *vector = NULL;
+    VX_TRY(vx_get(map, name, VX_REQUIRED, VX_MAP, &vector, error));
+    for (unsigned axis = 0; axis < 3; axis++) {
+        const struct vx_value *number = vx_field(vector, axes[axis]);
+        VX_TRY(
+            vx_within(vx_within(vx_expect_number(number, -limit, limit, error), error, axes[axis]),
+                      error, name));
+        out[axis] = vx_value_real(number);
+    }
+    return VX_OK;
 }
 
 enum vx_code vx_refuse_field(const struct vx_value *map, const char *name, struct vx_error *error)

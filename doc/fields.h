@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "doc/buf.h"
+#include "doc/geometry.h"
 #include "doc/value.h"
 
 /* The longest id or name, in bytes. */
@@ -36,6 +36,14 @@ static inline enum vx_code vx_expect_int(const struct vx_value *value, int64_t m
     vx_explain_int(value, min, max, error);
     return VX_INVALID;
 }
+
+/* Whole or not. */
+enum vx_code vx_expect_number(const struct vx_value *value, double min, double max,
+                              struct vx_error *error);
+
+/* One of the NULL-terminated `choices`, as its index. */
+enum vx_code vx_expect_choice(const struct vx_value *value, const char *const *choices,
+                              unsigned *out, struct vx_error *error);
 
 static inline enum vx_code vx_get(const struct vx_value *map, const char *name,
                                   enum vx_presence presence, enum vx_type type,
@@ -103,9 +111,9 @@ enum vx_code vx_get_box(const struct vx_value *map, enum vx_presence presence, s
 /* The optional fields `rotation`, `flipX`, `flipZ` and `flipY`, as a packed transform. */
 enum vx_code vx_get_turn(const struct vx_value *map, unsigned *transform, struct vx_error *error);
 
-/* Free-form `properties`: appends the optional map to `out` with its keys sorted. */
-enum vx_code vx_get_properties(const struct vx_value *map, struct vx_buf *out,
-                               struct vx_error *error);
+/* {x, y, z} of numbers that may be fractional. */
+enum vx_code vx_get_vector(const struct vx_value *map, const char *name, double limit,
+                           double out[3], struct vx_error *error);
 
 /* Refuses a field that would change the meaning of its map, but that this version cannot honour.
  * `false` counts as absent. */

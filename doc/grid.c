@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "doc/tree.h"
+
 enum {
     DATA_SLOTS = VX_ATTACHMENT + 1,
     TABLE_BITS = 13, /* Twice as many slots as a palette can have entries. */
@@ -44,31 +46,78 @@ void vx_grid_drop(struct vx_grid *grid)
     grid->data = NULL;
 }
 
-void vx_grid_overlay(struct vx_grid *grid, const struct vx_chunk *chunk, struct vx_point offset,
-                     struct vx_box clip)
+enum vx_code vx_grids_load(struct vx_grid *grids, struct vx_part *const *leaves, size_t count,
+                           struct vx_work *work)
 {
-    clip = vx_box_intersection(clip, vx_cube(offset, VX_CHUNK_EDGE));
-    if (!chunk || vx_box_is_empty(clip))
-        return;
-    uint16_t entries[VX_CHUNK_CELLS];
-    vx_unpack_entries(chunk->entries, chunk->bits, entries);
-    int32_t width = clip.max.x - clip.min.x;
-    struct vx_box rows = clip;
-    rows.max.x = rows.min.x + 1;
-    VX_EACH_POINT(row, rows) {
-        vx_cell *to = &grid->cells[vx_index_of(row)];
-        const uint16_t *from = &entries[vx_index_of(vx_sub(row, offset))];
-        for (int32_t x = 0; x < width; x++) {
-            vx_cell cell = chunk->palette[from[x]];
-            to[x] = cell != VX_AIR ? cell : to[x];
+    VX_TRY(vx_spend(work, count * VX_COST_GRID));
+    for (size_t i = 0; i < count; i++) {
+        struct vx_chunk *chunk = NULL;
+        enum vx_code code = vx_load_chunk(leaves[i], work, &chunk);
+        vx_grid_open(&grids[i], chunk);
+        vx_release(chunk);
+        if (code != VX_OK || grids[i].failed) {
+            vx_grids_drop(grids, i + 1);
+            return code != VX_OK ? code : vx_out_of_memory(work->error);
         }
     }
-    if (!grid->data && !chunk->data_count)
-        return;
+    return VX_OK;
+}
+
+void vx_grids_drop(struct vx_grid *grids, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        vx_grid_drop(&grids[i]);
+}
+
+static void overlay_data(struct vx_grid *grid, const struct vx_chunk *chunk, struct vx_box clip,
+                         struct vx_motion motion, bool yields)
+{
     VX_EACH_POINT(at, clip) {
-        unsigned from = vx_index_of(vx_sub(at, offset));
-        if (chunk->palette[entries[from]] != VX_AIR)
-            vx_grid_set_datum(grid, vx_index_of(at), vx_chunk_datum(chunk, from));
+        unsigned from = vx_index_of(at), to = vx_index_of(vx_move(motion, at));
+        if (vx_chunk_get(chunk, from) != VX_AIR && (!yields || grid->cells[to] == VX_AIR))
+            vx_grid_set_datum(grid, to, vx_chunk_datum(chunk, from));
+    }
+}
+
+/* How far an index moves in the grid for one step along an axis of the chunk. */
+static ptrdiff_t stride_of(unsigned transform, struct vx_point axis)
+{
+    struct vx_point step = vx_turn(transform, axis);
+    return step.x + VX_CHUNK_EDGE * (step.z + VX_CHUNK_EDGE * step.y);
+}
+
+void vx_grid_overlay(struct vx_grid *grid, const struct vx_chunk *chunk, struct vx_box clip,
+                     struct vx_motion motion, bool yields)
+{
+    clip = vx_box_intersection(clip, vx_move_box(vx_reverse(motion), vx_whole_chunk()));
+    if (!chunk || vx_box_is_empty(clip))
+        return;
+    if (grid->data || chunk->data_count)
+        overlay_data(grid, chunk, clip, motion, yields);
+    vx_cell turned[VX_CHUNK_CELLS];
+    for (unsigned entry = 0; motion.transform && entry < chunk->palette_size; entry++)
+        turned[entry] = vx_turn_cell(motion.transform, chunk->palette[entry]);
+    const vx_cell *palette = motion.transform ? turned : chunk->palette;
+    uint16_t entries[VX_CHUNK_CELLS];
+    vx_unpack_entries(chunk->entries, chunk->bits, entries);
+
+    ptrdiff_t along_x = stride_of(motion.transform, (struct vx_point){1, 0, 0});
+    ptrdiff_t along_y = stride_of(motion.transform, (struct vx_point){0, 1, 0});
+    ptrdiff_t along_z = stride_of(motion.transform, (struct vx_point){0, 0, 1});
+    vx_cell *corner = &grid->cells[vx_index_of(vx_move(motion, clip.min))];
+    struct vx_point size = vx_sub(clip.max, clip.min);
+    for (int32_t y = 0; y < size.y; y++) {
+        for (int32_t z = 0; z < size.z; z++) {
+            vx_cell *to = corner + y * along_y + z * along_z;
+            const uint16_t *from =
+                &entries[vx_index_of(vx_add(clip.min, (struct vx_point){0, y, z}))];
+            for (int32_t x = 0; x < size.x; x++) {
+                /* Without a branch, which sparse content would mislead. */
+                vx_cell cell = palette[from[x]], there = to[x * along_x];
+                vx_cell upper = yields ? there : cell, lower = yields ? cell : there;
+                to[x * along_x] = upper | (lower & -(vx_cell)(upper == VX_AIR));
+            }
+        }
     }
 }
 
@@ -109,24 +158,41 @@ static struct vx_chunk *chunk_of(const vx_cell *cells)
     return vx_chunk_new(palette.cells, palette.size, entries);
 }
 
-static bool give_data(struct vx_chunk *chunk, struct vx_record *const *by_index)
+static enum vx_code give_data(struct vx_chunk *chunk, struct vx_record *const *by_index,
+                              struct vx_error *error)
 {
     struct vx_datum data[DATA_SLOTS];
-    size_t count = 0;
-    for (unsigned index = 0; index < DATA_SLOTS; index++)
-        if (by_index[index])
+    size_t count = 0, bytes = 0;
+    for (unsigned index = 0; by_index && index < DATA_SLOTS; index++) {
+        if (by_index[index]) {
             data[count++] = (struct vx_datum){index, by_index[index]};
-    return vx_chunk_give_data(chunk, data, count);
+            bytes += (index == VX_ATTACHMENT ? 4 : 6) + by_index[index]->size;
+        }
+    }
+    if (bytes > VX_MAX_CHUNK_DATA_BYTES)
+        return vx_fail(error, VX_TOO_LARGE, "a chunk's data would take more than 512 KiB");
+    return vx_chunk_give_data(chunk, data, count) ? VX_OK : vx_out_of_memory(error);
 }
 
 enum vx_code vx_grid_close(struct vx_grid *grid, struct vx_work *work, struct vx_chunk **chunk)
 {
     *chunk = grid->failed ? NULL : chunk_of(grid->cells);
-    bool whole = *chunk && (!grid->data || give_data(*chunk, grid->data));
+    enum vx_code code =
+        *chunk ? give_data(*chunk, grid->data, work->error) : vx_out_of_memory(work->error);
     vx_grid_drop(grid);
-    if (!whole || (!(*chunk)->voxels && !(*chunk)->data_count)) {
+    if (code != VX_OK || (!(*chunk)->voxels && !(*chunk)->data_count)) {
         vx_release(*chunk);
         *chunk = NULL;
     }
-    return whole ? VX_OK : vx_out_of_memory(work->error);
+    return code;
+}
+
+enum vx_code vx_grid_put(struct vx_grid *grid, struct vx_part **tree, struct vx_point key,
+                         struct vx_work *work)
+{
+    struct vx_chunk *chunk = NULL;
+    VX_TRY(vx_grid_close(grid, work, &chunk));
+    enum vx_code code = vx_tree_store(tree, key, chunk, work);
+    vx_release(chunk);
+    return code;
 }

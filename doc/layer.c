@@ -1,7 +1,12 @@
 #include "doc/layer.h"
 
 #include "doc/pack.h"
-#include "doc/tree.h"
+
+const struct vx_layer_words vx_layer_kinds[VX_LAYER_KINDS] = {
+    [VX_LAYER] = {"layers", "layerId", "layer"},
+    [VX_TEMPLATE] = {"templates", "templateId", "template"},
+    [VX_OBJECT_LAYER] = {"objectLayers", "layerName", "object layer"},
+};
 
 const char *const vx_compositing_names[] = {"composite", "replace", NULL};
 
@@ -11,13 +16,27 @@ enum {
     NAME,
     RANK,
     PROPERTIES,
-    X,
-    Y,
-    Z,
-    COMPOSITING,
+    POSITION,
+    PIVOT = POSITION + 3,
+    COMPOSITING = PIVOT + 3,
     VISIBLE,
     ITEMS,
 };
+
+struct vx_layer vx_layer_retain(const struct vx_layer *layer)
+{
+    vx_retain(layer->record);
+    vx_retain(layer->chunks);
+    vx_table_retain(&layer->objects);
+    return *layer;
+}
+
+void vx_layer_release(struct vx_layer *layer)
+{
+    vx_release(layer->record);
+    vx_release(layer->chunks);
+    vx_table_release(&layer->objects);
+}
 
 enum vx_code vx_layer_write(struct vx_layer *layer, const struct vx_layer_fields *fields,
                             struct vx_error *error)
@@ -28,9 +47,8 @@ enum vx_code vx_layer_write(struct vx_layer *layer, const struct vx_layer_fields
     vx_put_str(&out, fields->name);
     vx_put_str(&out, fields->rank);
     vx_put_bin(&out, fields->properties);
-    vx_put_int(&out, fields->position.x);
-    vx_put_int(&out, fields->position.y);
-    vx_put_int(&out, fields->position.z);
+    vx_put_coordinates(&out, fields->position);
+    vx_put_coordinates(&out, fields->pivot);
     vx_put_int(&out, fields->compositing);
     vx_put_bool(&out, fields->visible);
     struct vx_record *record = out.failed ? NULL : vx_record_new(vx_buf_str(&out));
@@ -42,8 +60,8 @@ enum vx_code vx_layer_write(struct vx_layer *layer, const struct vx_layer_fields
 
 static bool is_layer(const struct vx_value *value)
 {
-    static const enum vx_type types[ITEMS] = {VX_STR, VX_STR, VX_STR, VX_BIN, VX_INT,
-                                              VX_INT, VX_INT, VX_INT, VX_BOOL};
+    static const enum vx_type types[ITEMS] = {VX_STR, VX_STR, VX_STR, VX_BIN, VX_INT, VX_INT,
+                                              VX_INT, VX_INT, VX_INT, VX_INT, VX_INT, VX_BOOL};
     return vx_value_has_shape(value, types, ITEMS) &&
            (uint64_t)value->items[COMPOSITING].integer <= VX_REPLACE;
 }
@@ -62,7 +80,8 @@ enum vx_code vx_layer_read(struct vx_layer *layer, struct vx_record *record, str
             .name = vx_value_str(&items[NAME]),
             .rank = vx_value_str(&items[RANK]),
             .properties = vx_value_str(&items[PROPERTIES]),
-            .position = vx_point_in(&items[X]),
+            .position = vx_point_in(&items[POSITION]),
+            .pivot = vx_point_in(&items[PIVOT]),
             .compositing = (unsigned)items[COMPOSITING].integer,
             .visible = items[VISIBLE].boolean,
         };
@@ -74,38 +93,24 @@ enum vx_code vx_layer_read(struct vx_layer *layer, struct vx_record *record, str
     return code;
 }
 
-enum vx_code vx_layer_chunk(const struct vx_layer *layer, struct vx_point key, struct vx_work *work,
-                            struct vx_chunk **chunk)
+void vx_put_layer(struct vx_buf *out, const struct vx_layer *layer, size_t more)
 {
-    struct vx_part *leaf = NULL;
-    *chunk = NULL;
-    VX_TRY(vx_spend(work, VX_COST_LOOKUP));
-    VX_TRY(vx_tree_get(layer->chunks, key, work, &leaf));
-    enum vx_code code = vx_load_chunk(leaf, work, chunk);
-    vx_release(leaf);
-    return code;
-}
-
-enum vx_code vx_layer_get(const struct vx_layer *layer, struct vx_point position,
-                          struct vx_work *work, vx_cell *cell)
-{
-    struct vx_point local = vx_sub(position, layer->fields.position);
-    struct vx_chunk *chunk = NULL;
-    VX_TRY(vx_layer_chunk(layer, vx_key_of(local), work, &chunk));
-    *cell = vx_chunk_get(chunk, vx_index_of(local));
-    vx_release(chunk);
-    return VX_OK;
-}
-
-void vx_put_layer_pairs(struct vx_buf *out, const struct vx_layer *layer)
-{
+    static const size_t pairs[] = {[VX_LAYER] = 8, [VX_TEMPLATE] = 5, [VX_OBJECT_LAYER] = 3};
     const struct vx_layer_fields *fields = &layer->fields;
-    vx_put_str(vx_key(out, "id"), fields->id);
+    vx_put_map(out, pairs[layer->kind] + more);
+    vx_put_str(vx_key(out, layer->kind == VX_OBJECT_LAYER ? "name" : "id"), fields->id);
     vx_put_uint(vx_key(out, "handle"), layer->handle);
+    if (layer->kind != VX_TEMPLATE)
+        vx_put_bool(vx_key(out, "visible"), fields->visible);
+    if (layer->kind == VX_OBJECT_LAYER)
+        return;
     vx_put_str(vx_key(out, "name"), fields->name);
-    vx_put_str(vx_key(out, "rank"), fields->rank);
-    vx_put_bool(vx_key(out, "visible"), fields->visible);
-    vx_put_text(vx_key(out, "compositing"), vx_compositing_names[fields->compositing]);
-    vx_put_point(vx_key(out, "position"), fields->position);
+    if (layer->kind == VX_TEMPLATE) {
+        vx_put_point(vx_key(out, "pivot"), fields->pivot);
+    } else {
+        vx_put_str(vx_key(out, "rank"), fields->rank);
+        vx_put_text(vx_key(out, "compositing"), vx_compositing_names[fields->compositing]);
+        vx_put_point(vx_key(out, "position"), fields->position);
+    }
     vx_buf_append_str(vx_key(out, "properties"), fields->properties);
 }

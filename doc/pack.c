@@ -163,11 +163,3 @@ void vx_close_map(struct vx_buf *out, size_t mark, size_t pairs)
 {
     close_container(out, mark, pairs, vx_put_map);
 }
-
-void vx_put_command(struct vx_buf *out, const char *action, struct vx_str layer_id, size_t pairs)
-{
-    vx_put_map(out, 3);
-    vx_put_text(vx_key(out, "action"), action);
-    vx_put_str(vx_key(out, "layerId"), layer_id);
-    vx_put_map(vx_key(out, "metadata"), pairs);
-}

@@ -38,9 +38,6 @@ void vx_close_array(struct vx_buf *out, size_t mark, size_t items);
 #define vx_open_map vx_open_array
 void vx_close_map(struct vx_buf *out, size_t mark, size_t pairs);
 
-/* Starts {action, layerId, metadata}, up to the `pairs` of its metadata. */
-void vx_put_command(struct vx_buf *out, const char *action, struct vx_str layer_id, size_t pairs);
-
 static inline void vx_put_text(struct vx_buf *out, const char *text)
 {
     vx_put_str(out, vx_str(text));

@@ -54,17 +54,6 @@ void vx_release(void *any)
     free(part);
 }
 
-bool vx_part_same(struct vx_part *a, struct vx_part *b)
-{
-    if (a == b || !a || !b)
-        return a == b;
-    struct vx_part *stubs[] = {vx_part_saved(a), vx_part_saved(b)};
-    if (!stubs[0] || !stubs[1])
-        return false;
-    struct vx_address addresses[] = {vx_address_of(stubs[0]), vx_address_of(stubs[1])};
-    return memcmp(&addresses[0], &addresses[1], sizeof *addresses) == 0;
-}
-
 size_t vx_part_bytes(const struct vx_part *part)
 {
     if (part->is_stub)

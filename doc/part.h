@@ -71,7 +71,7 @@ static inline void *vx_retain(void *part)
     return part;
 }
 
-void vx_release(void *part);
+void vx_release(void *any);
 
 static inline bool vx_part_is_owned(const struct vx_part *part)
 {
@@ -97,7 +97,8 @@ static inline struct vx_address vx_address_of(const struct vx_part *stub)
     return ((const struct vx_stub *)stub)->address;
 }
 
-/* Whether two parts, or NULLs, are known to have the same content without reading them. */
+/* Whether two parts, or NULLs, are known to have the same content: they are one, or their
+ * summaries have been worked out and agree. It is in summary.c. */
 bool vx_part_same(struct vx_part *a, struct vx_part *b);
 
 /* The memory that a part takes without the parts below it. */

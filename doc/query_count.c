@@ -76,8 +76,8 @@ static void put_tally(struct vx_buf *out, const struct tally *tally)
 
 enum vx_code vx_query_count(struct vx_query *query)
 {
-    struct vx_box box = vx_world_box();
-    VX_TRY(vx_get_box(query->params, VX_OPTIONAL, &box, query->work->error));
+    struct vx_box box;
+    VX_TRY(vx_query_box(query, VX_OPTIONAL, &box));
     VX_TRY(vx_spend(query->work, VX_COST_GRID));
     struct tally tally = {.work = query->work};
     struct vx_scan scan = {.work = query->work, .visit = count_tile, .context = &tally};

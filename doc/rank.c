@@ -6,11 +6,11 @@ enum {
     BASE = sizeof digits - 1
 };
 
-/* The digit at a place, 0 past the end, or -1 for a character that is none. */
+/* The digit at a place of a valid rank, or 0 past its end. */
 static int digit_at(struct vx_str rank, size_t place)
 {
-    const char *found = place < rank.size ? memchr(digits, rank.bytes[place], BASE) : digits;
-    return found ? (int)(found - digits) : -1;
+    const char *found = place < rank.size ? memchr(digits, rank.bytes[place], BASE) : NULL;
+    return found ? (int)(found - digits) : 0;
 }
 
 enum vx_code vx_get_rank(const struct vx_value *map, enum vx_presence presence, struct vx_str *rank,
@@ -22,7 +22,7 @@ enum vx_code vx_get_rank(const struct vx_value *map, enum vx_presence presence, 
         return VX_OK;
     bool valid = text.size && text.size <= VX_MAX_RANK_BYTES && text.bytes[text.size - 1] != '0';
     for (size_t place = 0; valid && place < text.size; place++)
-        valid = digit_at(text, place) >= 0;
+        valid = memchr(digits, text.bytes[place], BASE);
     if (!valid)
         return vx_fail_at(error, "rank", VX_INVALID,
                           "expected 1 to %d of 0-9A-Za-z that do not end in 0", VX_MAX_RANK_BYTES);

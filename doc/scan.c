@@ -18,7 +18,8 @@ enum vx_code vx_overlay_layer(struct vx_grid *grid, const struct vx_layer *layer
     VX_EACH_POINT(key, keys) {
         struct vx_chunk *chunk = NULL;
         VX_TRY(vx_layer_chunk(layer, key, work, &chunk));
-        vx_grid_overlay(grid, chunk, vx_sub(vx_origin_of(key), local), clip);
+        vx_grid_overlay(grid, chunk, vx_clip_to_chunk(vx_box_moved(clip, local), key),
+                        (struct vx_motion){.offset = vx_sub(vx_origin_of(key), local)}, false);
         vx_release(chunk);
     }
     return VX_OK;
@@ -52,23 +53,25 @@ static enum vx_code visit_chunk(struct vx_scan *scan, const struct vx_layer *lay
     return code;
 }
 
-/* Each of the layers has a chunk that touches `box`. Tiles follow the top layer's chunks. */
+/* Each of the layers has a chunk that touches `box`. */
 static enum vx_code divide(struct vx_scan *scan, const struct vx_layer *const *layers, size_t count,
                            struct vx_box box)
 {
     const struct vx_layer *top = layers[count - 1];
-    struct vx_box local = vx_layer_local(top, box), keys = vx_keys_of(local), halves[2];
+    struct vx_point origin = scan->has_origin ? scan->origin : top->fields.position;
+    struct vx_box cells = vx_box_moved(box, vx_negate(origin)), keys = vx_keys_of(cells), halves[2];
     if (vx_box_volume(keys) == 1) {
-        struct vx_tile tile = {.origin = vx_add(vx_origin_of(keys.min), top->fields.position),
-                               .clip = vx_clip_to_chunk(local, keys.min)};
+        struct vx_tile tile = {.origin = vx_add(vx_origin_of(keys.min), origin),
+                               .clip = vx_clip_to_chunk(cells, keys.min)};
+        struct vx_point local = vx_sub(tile.origin, top->fields.position);
         scan->resumes = false;
-        return count == 1 ? visit_chunk(scan, top, keys.min, tile)
-                          : visit_stack(scan, layers, count, tile);
+        return count == 1 && vx_index_of(local) == 0
+                   ? visit_chunk(scan, top, vx_key_of(local), tile)
+                   : visit_stack(scan, layers, count, tile);
     }
     vx_box_split(keys, keys, halves);
     for (unsigned i = 0; i < 2; i++) {
-        struct vx_box half =
-            vx_box_intersection(box, vx_box_moved(vx_cells_of(halves[i]), top->fields.position));
+        struct vx_box half = vx_box_intersection(box, vx_box_moved(vx_cells_of(halves[i]), origin));
         if (!scan->resumes || vx_boxes_meet(half, vx_cube(scan->from, 1)))
             VX_TRY(vx_scan(scan, layers, count, half));
     }
@@ -84,7 +87,7 @@ static enum vx_code narrow(struct vx_scan *scan, const struct vx_layer *const *l
         struct vx_summary summary;
         struct vx_box keys = vx_keys_of(vx_layer_local(layers[i], box));
         VX_TRY(vx_summarize_box(layers[i]->chunks, keys, scan->work, &summary));
-        if (summary.voxels) {
+        if (summary.leaves) {
             present[kept++] = layers[i];
             content = vx_box_union(
                 content, vx_box_moved(vx_cells_of(summary.keys), layers[i]->fields.position));

@@ -9,8 +9,8 @@ struct vx_tile {
     struct vx_point origin; /* In the world. */
     struct vx_box clip;     /* The cells that count, from `origin`. */
     /* The content is one of these two. */
-    const struct vx_chunk *chunk;
-    const struct vx_grid *grid;
+    struct vx_chunk *chunk;
+    struct vx_grid *grid; /* The visitor may close it. */
 };
 
 static inline vx_cell vx_tile_get(const struct vx_tile *tile, unsigned index)
@@ -26,6 +26,9 @@ struct vx_scan {
     /* To go on from a tile of an earlier scan: the lowest of its cells that count. */
     bool resumes;
     struct vx_point from;
+    /* Tiles lie on the chunk grid of this origin. Without one, on any that is quick. */
+    bool has_origin;
+    struct vx_point origin;
 };
 
 /* `layers` runs from the bottom up. */

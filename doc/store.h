@@ -20,7 +20,8 @@ struct vx_log_row {
     bool by_reference; /* Its one revision cannot be replayed; a root was committed with it. */
     int64_t time_ms;
     struct vx_str entries; /* As peers get them: a MessagePack array for each revision. */
-    struct vx_str details; /* For each revision, the cells that it replaced, or nil. */
+    struct vx_str details; /* For each revision, what undo needs ("sync/entry.h"). */
+    struct vx_str effects; /* Those of a row's one revision ("doc/change.h"), or empty. */
 };
 
 struct vx_peer_row {
@@ -30,6 +31,10 @@ struct vx_peer_row {
     uint64_t seq;            /* Of its last settled submit, */
     uint64_t revision;       /* after which the document was here, */
     uint64_t hash;           /* and which had these commands, if it came as a request. */
+    uint64_t left_alone;     /* By that submit, if it was an undo. */
+    /* The latest revision on each of its stacks, or 0. The log links it to the one below. */
+    uint64_t undo_top, redo_top;
+    uint64_t group; /* A hash of the `group` of `undo_top`, or 0. */
 };
 
 struct vx_rejection {
@@ -90,8 +95,9 @@ struct vx_store {
     enum vx_code (*list)(struct vx_store *store, vx_doc_visitor *visit, void *context,
                          struct vx_error *error);
 
-    /* Adds an empty document, durably. */
-    enum vx_code (*create)(struct vx_store *store, const char *name, struct vx_error *error);
+    /* Adds a document durably, with its first revisions unless `first->count` is 0. */
+    enum vx_code (*create)(struct vx_store *store, const char *name, const struct vx_log_row *first,
+                           struct vx_error *error);
 
     /* A document must be closed before it is opened again. */
     enum vx_code (*open)(struct vx_store *store, const char *name, struct vx_stored **stored,
@@ -113,13 +119,13 @@ struct vx_store {
     enum vx_code (*find_peer)(struct vx_stored *stored, struct vx_peer_row *peer,
                               struct vx_buf *rejections, struct vx_error *error);
 
-    /* Gives the latest saved version at or before `*revision`, and sets that to its revision.
-     * Every document has the empty version at 0. */
-    enum vx_code (*load_root)(struct vx_stored *stored, uint64_t *revision, struct vx_doc **doc,
-                              struct vx_error *error);
+    /* Gives the latest saved version at or before `*revision`, and sets that to its revision. Every
+     * document has the empty version at 0. If it is before `oldest`, `*doc` is NULL. */
+    enum vx_code (*load_root)(struct vx_stored *stored, uint64_t oldest, uint64_t *revision,
+                              struct vx_doc **doc, struct vx_error *error);
 
     /* Puts the parts of `doc` that are not on disk there, durably, and gives them their stubs.
-     * Those must not be loaded before it returns. After a failure the document must be closed. */
+     * After a failure the document must be closed. */
     enum vx_code (*save_root)(struct vx_stored *stored, struct vx_doc *doc,
                               struct vx_address *address, struct vx_error *error);
 };

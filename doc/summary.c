@@ -22,6 +22,14 @@ void vx_remember_summary(struct vx_part *part, const struct vx_summary *summary)
     }
 }
 
+bool vx_part_same(struct vx_part *a, struct vx_part *b)
+{
+    return a == b ||
+           (a && b && atomic_load(&a->summed) == KNOWN && atomic_load(&b->summed) == KNOWN &&
+            a->summary.hash == b->summary.hash && a->summary.voxels == b->summary.voxels &&
+            a->summary.leaves == b->summary.leaves);
+}
+
 static void place_leaf(struct vx_summary *summary, struct vx_point key)
 {
     uint8_t bytes[8 + 3 * 4], *at = vx_write_le(bytes, summary->hash, 8);
@@ -98,4 +106,16 @@ enum vx_code vx_summarize_box(struct vx_part *root, struct vx_box keys, struct v
     enum vx_code code = add_children(node, keys, work, summary);
     vx_release(node);
     return code;
+}
+
+enum vx_code vx_same_content(struct vx_part *a, struct vx_part *b, struct vx_work *work, bool *same)
+{
+    struct vx_summary first = {0}, second = {0};
+    if (a != b) {
+        VX_TRY(vx_summarize(a, work, &first));
+        VX_TRY(vx_summarize(b, work, &second));
+    }
+    *same =
+        first.hash == second.hash && first.voxels == second.voxels && first.leaves == second.leaves;
+    return VX_OK;
 }

@@ -12,3 +12,7 @@ enum vx_code vx_summarize_box(struct vx_part *root, struct vx_box keys, struct v
 
 /* Keeps a summary that is known from elsewhere. */
 void vx_remember_summary(struct vx_part *part, const struct vx_summary *summary);
+
+/* Whether two parts, or NULLs, have the same content. */
+enum vx_code vx_same_content(struct vx_part *a, struct vx_part *b, struct vx_work *work,
+                             bool *same);

@@ -1,5 +1,9 @@
 #include "doc/tree.h"
 
+enum {
+    SPILL_BYTES = 64 << 20
+};
+
 struct vx_node *vx_node_new(struct vx_point origin, unsigned height)
 {
     struct vx_node *node = vx_part_new(VX_NODE, sizeof *node);
@@ -147,6 +151,20 @@ enum vx_code vx_tree_put(struct vx_part **root, struct vx_point key, void *leaf,
     work->grown_bytes += leaf && vx_part_is_owned(leaf) ? vx_part_bytes(leaf) : sizeof leaf;
     VX_TRY(vx_spend(work, VX_COST_LOOKUP));
     return put(root, key, leaf, work);
+}
+
+enum vx_code vx_tree_store(struct vx_part **root, struct vx_point key, void *leaf,
+                           struct vx_work *work)
+{
+    VX_TRY(vx_tree_put(root, key, leaf, work));
+    if (!work->spills || work->grown_bytes - work->spilled_bytes < SPILL_BYTES)
+        return VX_OK;
+    work->spilled_bytes = work->grown_bytes;
+    enum vx_code code = work->source->spill(work->source, *root, work->error);
+    work->save_failed |= code != VX_OK;
+    if (code == VX_OK)
+        vx_tree_settle(root);
+    return code;
 }
 
 void vx_tree_settle(struct vx_part **root)

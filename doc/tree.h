@@ -62,6 +62,10 @@ enum vx_code vx_tree_get(struct vx_part *root, struct vx_point key, struct vx_wo
 enum vx_code vx_tree_put(struct vx_part **root, struct vx_point key, void *leaf,
                          struct vx_work *work);
 
+/* The same for a leaf that the work has made. If it `spills`, the tree may go to disk. */
+enum vx_code vx_tree_store(struct vx_part **root, struct vx_point key, void *leaf,
+                           struct vx_work *work);
+
 /* The place of the leaf at `key` if the caller may change it there, else NULL. */
 struct vx_part **vx_tree_owned(struct vx_part *root, struct vx_point key);
 
@@ -75,7 +79,7 @@ typedef enum vx_code vx_pair_visitor(void *context, struct vx_point key, struct 
 enum vx_code vx_tree_walk(struct vx_part *root, struct vx_box keys, struct vx_work *work,
                           vx_leaf_visitor *visit, void *context);
 
-/* Visits the keys at which two trees do not share their leaf. It costs what differs. */
+/* Visits the keys at which the leaves of two trees are not vx_part_same. It costs what differs. */
 enum vx_code vx_tree_diff(struct vx_part *before, struct vx_part *after, struct vx_work *work,
                           vx_pair_visitor *visit, void *context);
 

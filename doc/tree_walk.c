@@ -41,7 +41,7 @@ static struct vx_part *child_of(const struct side *side, const struct vx_part *t
 
 static enum vx_code compare(const struct diff *diff, struct vx_part *before, struct vx_part *after)
 {
-    if (vx_part_same(before, after))
+    if (before == after || vx_part_same(before, after))
         return VX_OK;
     if (before && after && !vx_boxes_meet(vx_node_keys(before), vx_node_keys(after))) {
         VX_TRY(compare(diff, before, NULL));

@@ -5,29 +5,92 @@
  */
 #pragma once
 
+#include "doc/announce.h"
 #include "doc/apply.h"
-#include "doc/pack.h"
 
 struct vx_txn {
     struct vx_doc *doc; /* Owned. */
     struct vx_change *change;
     struct vx_work *work;
     struct vx_error *error;
-    struct vx_str layer_id; /* The command's `layerId`, */
-    struct vx_layer *layer; /* and the layer of that id, unless the command adds it. */
-    double chunks_touched;  /* By the submit's bulk commands so far. */
+    bool is_replay;
+    double chunks_touched; /* By the submit's bulk commands so far. */
+    size_t inflated_bytes;
+
+    /* Of the command at hand: */
+    const struct vx_action *action;
+    struct vx_arena arena;
+    struct vx_str layer_id;
+    struct vx_layer *layer; /* Of that id, unless the command adds it. */
 };
 
-typedef enum vx_code vx_command(struct vx_txn *txn, const struct vx_value *metadata);
+/* `fields` is the command's `metadata`, or the command itself if it has its fields at the top. */
+typedef enum vx_code vx_command(struct vx_txn *txn, const struct vx_value *fields);
 
-/* Starts a command as applied, and gives the buffer for the `pairs` of its metadata. */
-struct vx_buf *vx_txn_emit(struct vx_txn *txn, const char *action, size_t pairs);
+enum vx_trait {
+    VX_NAMES_LAYER = 1, /* Of the row's `kind`. */
+    VX_ADDS_LAYER = 2,  /* Its id must be free. */
+    VX_AT_TOP = 4,      /* It has no `metadata`. */
+    VX_VOXELS = 8,      /* It changes nothing but voxels. */
+    VX_ONE_CELL = 16,
+    /* Peers do not work it out: it starts itself with vx_txn_echo, and gets its `effects`. */
+    VX_DERIVED = 32,
+};
+
+struct vx_action {
+    const char *name;
+    vx_command *run;
+    unsigned traits;
+    enum vx_layer_kind kind;
+    enum vx_list_kind list;
+};
+
+/* Counts a command as applied, and gives the buffer for it. */
+struct vx_buf *vx_txn_emit(struct vx_txn *txn);
+
+/* Starts the command at hand as applied, and gives the buffer for the `pairs` of its metadata. */
+struct vx_buf *vx_txn_echo(struct vx_txn *txn, size_t pairs);
+
+/* Gives the command that was last written the effects on a layer that was `before`. */
+enum vx_code vx_txn_explain(struct vx_txn *txn, const struct vx_layer *before,
+                            const struct vx_layer *after, bool lists_cells);
+
+/* The same for a command that wrote to the transaction's layer within `keys`. */
+void vx_txn_explain_as_stale(struct vx_txn *txn, struct vx_box keys);
 
 /* Counts the chunks that a bulk command is about to touch against the limit. */
 enum vx_code vx_txn_touch(struct vx_txn *txn, double chunks);
 
-/* cmd_layer.c */
-vx_command vx_cmd_added, vx_cmd_removed, vx_cmd_updated, vx_cmd_layer_moved,
+/* The same for those that a tree has in a box of cells. */
+enum vx_code vx_txn_touch_content(struct vx_txn *txn, struct vx_part *tree, struct vx_box cells);
+
+static inline struct vx_rows vx_txn_rows(struct vx_txn *txn)
+{
+    return (struct vx_rows){&txn->arena, txn->work};
+}
+
+/* Adds `layer`, whose parts stay the caller's, with these fields and a new handle, and makes it the
+ * transaction's. */
+enum vx_code vx_txn_add_layer(struct vx_txn *txn, struct vx_layer layer,
+                              const struct vx_layer_fields *fields);
+
+/* Gives the transaction's layer new fields, and says whether they differ. */
+enum vx_code vx_txn_rewrite(struct vx_txn *txn, const struct vx_layer_fields *fields,
+                            bool *changed);
+
+/* The same, and announces them if they do. */
+enum vx_code vx_txn_update(struct vx_txn *txn, const struct vx_layer_fields *fields,
+                           void (*announce)(struct vx_buf *out, const struct vx_layer *layer));
+
+/* What a new layer of any kind starts from. */
+static inline struct vx_layer_fields vx_txn_new_fields(const struct vx_txn *txn)
+{
+    return (struct vx_layer_fields){
+        .id = txn->layer_id, .properties = vx_str(VX_EMPTY_MAP), .visible = true};
+}
+
+/* cmd_layer.c. `removed` serves for any kind of layer. */
+vx_command vx_cmd_added, vx_cmd_cloned, vx_cmd_removed, vx_cmd_updated, vx_cmd_layer_moved,
     vx_cmd_position_updated;
 
 /* cmd_cells.c. The shorthand takes the whole array, and finds its layer itself. */
@@ -36,3 +99,18 @@ vx_command vx_cmd_voxel_set, vx_cmd_voxel_removed, vx_cmd_voxels_set, vx_cmd_vox
 
 /* cmd_fill.c */
 vx_command vx_cmd_box_filled;
+
+/* cmd_move.c */
+vx_command vx_cmd_merged, vx_cmd_position_rebased, vx_cmd_layer_transformed, vx_cmd_box_copied;
+
+/* cmd_chunks.c */
+vx_command vx_cmd_chunks_replaced;
+
+/* cmd_entries.c. The first three serve for the list of their row. */
+vx_command vx_cmd_entry_added, vx_cmd_entry_defined, vx_cmd_entry_removed, vx_cmd_block_moved,
+    vx_cmd_blockset_added, vx_cmd_object_updated, vx_cmd_object_moved, vx_cmd_object_layer_added,
+    vx_cmd_object_layer_updated;
+
+/* cmd_templates.c */
+vx_command vx_cmd_template_defined, vx_cmd_template_updated, vx_cmd_template_captured,
+    vx_cmd_template_placed;

@@ -65,6 +65,17 @@ static inline struct vx_point vx_point_in(const struct vx_value *items)
                              (int32_t)items[2].integer};
 }
 
+/* Of a VX_INT or a VX_REAL. */
+static inline double vx_value_real(const struct vx_value *number)
+{
+    return number->type == VX_INT ? (double)number->integer : number->real;
+}
+
+static inline struct vx_value vx_value_text(const char *text)
+{
+    return (struct vx_value){VX_STR, (uint32_t)strlen(text), .bytes = text};
+}
+
 static inline struct vx_str vx_value_str(const struct vx_value *value)
 {
     return (struct vx_str){value->bytes, value->size};

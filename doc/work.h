@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "doc/error.h"
+#include "doc/buf.h"
 #include "doc/part.h"
 
 #define VX_UNLIMITED INT64_MAX
@@ -29,6 +29,12 @@ struct vx_source {
                          struct vx_part **part);
     /* Gives `bytes` as a zlib stream, or NULL if memory ran out. */
     struct vx_record *(*deflate)(struct vx_str bytes);
+    /* The reverse, for a stream or its base64 that a peer has sent. It appends up to `limit` bytes.
+     */
+    enum vx_code (*inflate)(struct vx_str stream, bool is_base64, size_t limit, struct vx_buf *out,
+                            struct vx_error *error);
+    /* Gives the parts of a tree their stubs. After a failure the document must be closed. */
+    enum vx_code (*spill)(struct vx_source *source, struct vx_part *tree, struct vx_error *error);
 };
 
 struct vx_work {
@@ -36,7 +42,24 @@ struct vx_work {
     int64_t budget_ns;
     struct vx_error *error;
     uint64_t grown_bytes; /* Of the parts that it has added to the document. */
+    uint64_t touched_chunks;
+    const atomic_bool *cancelled; /* If set, nobody waits for the result any more. May be NULL. */
+    /* What it makes goes to disk as it grows, so that it may be larger than memory. */
+    bool spills, save_failed;
+    uint64_t spilled_bytes; /* `grown_bytes` when it last did. */
 };
+
+static inline struct vx_work vx_blocking_work(struct vx_source *source, struct vx_error *error)
+{
+    return (struct vx_work){.source = source, .budget_ns = VX_UNLIMITED, .error = error};
+}
+
+/* What the work counts towards the next checkpoint: its memory, and the time that it takes again.
+ */
+static inline uint64_t vx_work_weight(const struct vx_work *work)
+{
+    return work->grown_bytes + 256 * work->touched_chunks;
+}
 
 static inline bool vx_may_block(const struct vx_work *work)
 {
@@ -46,7 +69,9 @@ static inline bool vx_may_block(const struct vx_work *work)
 static inline enum vx_code vx_spend(struct vx_work *work, size_t cost_ns)
 {
     if (vx_may_block(work))
-        return VX_OK;
+        return work->cancelled && atomic_load_explicit(work->cancelled, memory_order_relaxed)
+                   ? vx_fail(work->error, VX_BUSY, "the request was abandoned")
+                   : VX_OK;
     work->budget_ns -= (int64_t)cost_ns;
     return work->budget_ns < 0 ? VX_SLOW : VX_OK;
 }
@@ -60,4 +85,14 @@ static inline enum vx_code vx_load(struct vx_part *part, struct vx_work *work,
         return work->source->load(work->source, part, work, loaded);
     *loaded = vx_retain(part);
     return VX_OK;
+}
+
+/* The same for a part that must be of `kind`. */
+static inline enum vx_code vx_load_as(struct vx_part *part, enum vx_kind kind, struct vx_work *work,
+                                      struct vx_part **loaded)
+{
+    *loaded = NULL;
+    if (part && part->kind != kind)
+        return vx_fail(work->error, VX_STORAGE, "a region file points to the wrong kind of record");
+    return vx_load(part, work, loaded);
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include <openssl/evp.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -75,4 +76,36 @@ bool vx_inflate(struct vx_str packed, char *plain, size_t *size)
     bool whole = inflate(stream, Z_FINISH) == Z_STREAM_END && stream->avail_in == 0;
     *size = stream->total_out;
     return whole;
+}
+
+static enum vx_code decode_base64(struct vx_str text, struct vx_buf *bytes, struct vx_error *error)
+{
+    if (!vx_buf_reserve(bytes, text.size + 1))
+        return vx_out_of_memory(error);
+    int size = EVP_DecodeBlock((unsigned char *)bytes->bytes, (const unsigned char *)text.bytes,
+                               (int)text.size);
+    if (size < 3)
+        return vx_fail(error, VX_INVALID, "expected bytes, or base64 with its padding");
+    /* The padding comes out as zeros. */
+    bytes->size =
+        (size_t)size - (text.bytes[text.size - 1] == '=') - (text.bytes[text.size - 2] == '=');
+    return VX_OK;
+}
+
+enum vx_code vx_inflate_foreign(struct vx_str stream, bool is_base64, size_t limit,
+                                struct vx_buf *out, struct vx_error *error)
+{
+    struct vx_buf decoded = {0};
+    enum vx_code code = vx_buf_reserve(out, limit) ? VX_OK : vx_out_of_memory(error);
+    if (code == VX_OK && is_base64)
+        code = decode_base64(stream, &decoded, error);
+    size_t size = limit;
+    if (code == VX_OK &&
+        !vx_inflate(is_base64 ? vx_buf_str(&decoded) : stream, out->bytes + out->size, &size))
+        code = size == limit
+                   ? vx_fail(error, VX_TOO_LARGE, "it inflates to more than %zu bytes", limit)
+                   : vx_fail(error, VX_INVALID, "expected one zlib stream");
+    out->size += code == VX_OK ? size : 0;
+    vx_buf_free(&decoded);
+    return code;
 }

@@ -18,7 +18,8 @@ struct vx_db {
 };
 
 /* `path` must outlive the connection. */
-enum vx_code vx_db_open(const char *path, bool create, struct vx_db **db, struct vx_error *error);
+enum vx_code vx_db_open(const char *path, bool create, struct vx_db **opened,
+                        struct vx_error *error);
 void vx_db_close(struct vx_db *db);
 
 /* A VX_STORAGE error from the connection's last failure. */

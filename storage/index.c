@@ -19,12 +19,13 @@ static const char schema[] =
     "  name TEXT NOT NULL UNIQUE);"
     "CREATE TABLE log (key INTEGER PRIMARY KEY, count INTEGER NOT NULL,"
     "  by_reference INTEGER NOT NULL, time_ms INTEGER NOT NULL, checksum INTEGER NOT NULL,"
-    "  entries BLOB NOT NULL, details BLOB NOT NULL);"
+    "  entries BLOB NOT NULL, details BLOB NOT NULL, effects BLOB);"
     "CREATE TABLE roots (key INTEGER PRIMARY KEY, file INTEGER NOT NULL, offset INTEGER NOT NULL,"
     "  size INTEGER NOT NULL, checksum INTEGER NOT NULL);"
     "CREATE TABLE peers (doc INTEGER, number INTEGER, user TEXT NOT NULL, client_id TEXT,"
     "  seq INTEGER NOT NULL, revision INTEGER NOT NULL, hash INTEGER NOT NULL,"
-    "  PRIMARY KEY (doc, number)) WITHOUT ROWID;"
+    "  left_alone INTEGER NOT NULL, undo_top INTEGER NOT NULL, redo_top INTEGER NOT NULL,"
+    "  undo_group INTEGER NOT NULL, PRIMARY KEY (doc, number)) WITHOUT ROWID;"
     "CREATE UNIQUE INDEX peers_by_client ON peers (doc, user, client_id)"
     "  WHERE client_id IS NOT NULL;"
     "CREATE TABLE rejections (doc INTEGER, peer INTEGER, seq INTEGER, code TEXT NOT NULL,"
@@ -38,6 +39,7 @@ uint64_t vx_log_checksum(uint64_t doc, const struct vx_log_row *row)
 {
     uint64_t seed = (uint64_t)vx_revision_key(doc, row->last).integer;
     seed = XXH3_64bits_withSeed(row->entries.bytes, row->entries.size, seed);
+    seed = XXH3_64bits_withSeed(row->effects.bytes, row->effects.size, seed);
     seed += (uint64_t)row->count << 1 | row->by_reference;
     return XXH3_64bits_withSeed(row->details.bytes, row->details.size, seed) +
            (uint64_t)row->time_ms;

@@ -39,7 +39,8 @@ enum vx_code vx_index_give_back(struct vx_index *index, struct vx_db *db, enum v
 /* The rest is as in "doc/store.h". */
 
 /* index_write.c */
-enum vx_code vx_index_create(struct vx_index *index, const char *name, struct vx_error *error);
+enum vx_code vx_index_create(struct vx_index *index, const char *name,
+                             const struct vx_log_row *first, struct vx_error *error);
 enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
                              struct vx_error *error);
 

@@ -70,7 +70,8 @@ static enum vx_code read_row(void *context, sqlite3_stmt *columns)
                              .by_reference = vx_column_number(columns, 2),
                              .time_ms = sqlite3_column_int64(columns, 3),
                              .entries = vx_column_str(columns, 5),
-                             .details = vx_column_str(columns, 6)};
+                             .details = vx_column_str(columns, 6),
+                             .effects = vx_column_str(columns, 7)};
     if (vx_log_checksum(reading->doc, &row) != vx_column_number(columns, 4))
         return vx_fail(reading->error, VX_STORAGE,
                        "%s is damaged: revision %" PRIu64 " of the log fails its checksum",
@@ -103,16 +104,21 @@ static enum vx_code add_rejection(void *rejections, sqlite3_stmt *row)
 enum vx_code vx_index_find_peer(struct vx_db *db, uint64_t doc, struct vx_peer_row *peer,
                                 struct vx_buf *rejections, struct vx_error *error)
 {
-    uint64_t found[4] = {0};
+    uint64_t found[8] = {0};
     VX_TRY(vx_db_numbers(
         db,
-        "SELECT number, seq, revision, hash FROM peers INDEXED BY peers_by_client"
+        "SELECT number, seq, revision, hash, left_alone, undo_top, redo_top, undo_group"
+        " FROM peers INDEXED BY peers_by_client"
         " WHERE doc = ? AND user = ? AND client_id = ?",
         VX_ARGUMENTS(vx_number(doc), vx_text(peer->user), vx_text(peer->client_id)), found, error));
     peer->number = found[0];
     peer->seq = found[1];
     peer->revision = found[2];
     peer->hash = found[3];
+    peer->left_alone = found[4];
+    peer->undo_top = found[5];
+    peer->redo_top = found[6];
+    peer->group = found[7];
     if (!peer->number)
         return VX_OK;
     VX_TRY(vx_db_query(db,

@@ -5,25 +5,27 @@ static enum vx_code write_log(struct vx_db *db, uint64_t doc, const struct vx_lo
 {
     if (row->last > VX_MAX_REVISION)
         return vx_fail(error, VX_STORAGE, "the log of a document is full");
-    return vx_db_run(db, "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)",
+    return vx_db_run(db, "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                      VX_ARGUMENTS(vx_revision_key(doc, row->last), vx_number(row->count),
                                   vx_number(row->by_reference), vx_number((uint64_t)row->time_ms),
                                   vx_number(vx_log_checksum(doc, row)), vx_blob(row->entries),
-                                  vx_blob(row->details)),
+                                  vx_blob(row->details), vx_blob(row->effects)),
                      error);
 }
 
 static enum vx_code write_peer(struct vx_db *db, uint64_t doc, const struct vx_peer_row *peer,
                                struct vx_error *error)
 {
-    return vx_db_run(
-        db,
-        "INSERT INTO peers VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (doc, number)"
-        " DO UPDATE SET seq = ?5, revision = ?6, hash = ?7",
-        VX_ARGUMENTS(vx_number(doc), vx_number(peer->number), vx_text(peer->user),
-                     vx_text(peer->client_id), vx_number(peer->seq), vx_number(peer->revision),
-                     vx_number(peer->hash)),
-        error);
+    return vx_db_run(db,
+                     "INSERT INTO peers VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"
+                     " ON CONFLICT (doc, number) DO UPDATE SET seq = ?5, revision = ?6, hash = ?7,"
+                     " left_alone = ?8, undo_top = ?9, redo_top = ?10, undo_group = ?11",
+                     VX_ARGUMENTS(vx_number(doc), vx_number(peer->number), vx_text(peer->user),
+                                  vx_text(peer->client_id), vx_number(peer->seq),
+                                  vx_number(peer->revision), vx_number(peer->hash),
+                                  vx_number(peer->left_alone), vx_number(peer->undo_top),
+                                  vx_number(peer->redo_top), vx_number(peer->group)),
+                     error);
 }
 
 static enum vx_code write_rejection(struct vx_db *db, uint64_t doc, const struct vx_rejection *row,
@@ -81,31 +83,41 @@ static enum vx_code write_one(struct vx_db *db, const struct vx_write *write,
     }
 }
 
-static enum vx_code write_all(struct vx_db *db, const struct vx_write *writes,
-                              struct vx_error *error)
-{
-    VX_TRY(vx_db_run(db, "BEGIN IMMEDIATE", VX_NO_ARGUMENTS, error));
-    for (const struct vx_write *write = writes; write; write = write->next)
-        VX_TRY(write_one(db, write, error));
-    return vx_db_run(db, "COMMIT", VX_NO_ARGUMENTS, error);
-}
-
-enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
-                             struct vx_error *error)
+/* finish follows, after a failure too. */
+static enum vx_code begin(struct vx_index *index, struct vx_error *error)
 {
     pthread_mutex_lock(&index->writing);
-    enum vx_code code = write_all(index->writer, writes, error);
+    return vx_db_run(index->writer, "BEGIN IMMEDIATE", VX_NO_ARGUMENTS, error);
+}
+
+static enum vx_code finish(struct vx_index *index, enum vx_code code, struct vx_error *error)
+{
+    if (code == VX_OK)
+        code = vx_db_run(index->writer, "COMMIT", VX_NO_ARGUMENTS, error);
     if (!sqlite3_get_autocommit(index->writer->sqlite))
         sqlite3_exec(index->writer->sqlite, "ROLLBACK", NULL, NULL, NULL);
     pthread_mutex_unlock(&index->writing);
     return code;
 }
 
-enum vx_code vx_index_create(struct vx_index *index, const char *name, struct vx_error *error)
+enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
+                             struct vx_error *error)
 {
-    pthread_mutex_lock(&index->writing);
-    enum vx_code code = vx_db_run(index->writer, "INSERT INTO docs (name) VALUES (?)",
-                                  VX_ARGUMENTS(vx_text(vx_str(name))), error);
-    pthread_mutex_unlock(&index->writing);
-    return code;
+    enum vx_code code = begin(index, error);
+    for (const struct vx_write *write = writes; code == VX_OK && write; write = write->next)
+        code = write_one(index->writer, write, error);
+    return finish(index, code, error);
+}
+
+enum vx_code vx_index_create(struct vx_index *index, const char *name,
+                             const struct vx_log_row *first, struct vx_error *error)
+{
+    struct vx_db *db = index->writer;
+    enum vx_code code = begin(index, error);
+    if (code == VX_OK)
+        code = vx_db_run(db, "INSERT INTO docs (name) VALUES (?)",
+                         VX_ARGUMENTS(vx_text(vx_str(name))), error);
+    if (code == VX_OK && first->count)
+        code = write_log(db, (uint64_t)sqlite3_last_insert_rowid(db->sqlite), first, error);
+    return finish(index, code, error);
 }

@@ -3,10 +3,11 @@
 #include "storage/compression.h"
 #include "storage/parts.h"
 #include "storage/pointers.h"
+#include "storage/root.h"
 
 /* More than any record takes before compression. */
 enum {
-    MAX_PLAIN_BYTES = 2 << 20
+    MAX_PLAIN_BYTES = 64 << 20
 };
 
 /* One record on its way from the disk. */
@@ -86,6 +87,10 @@ enum vx_code vx_load_part(struct vx_source *source, struct vx_part *stub, struct
         return VX_OK;
     if (!vx_may_block(work))
         return VX_SLOW;
+    if (vx_place_of(address.file, address.offset) >= atomic_load(&parts->unwritten_from)) {
+        pthread_mutex_lock(&parts->saving);
+        pthread_mutex_unlock(&parts->saving);
+    }
     struct loading loading = {.error = work->error};
     enum vx_code code = fetch(&loading, parts, address, stub->kind);
     if (code == VX_OK)
@@ -101,53 +106,16 @@ enum vx_code vx_load_part(struct vx_source *source, struct vx_part *stub, struct
     return finish(&loading, parts, address, code);
 }
 
-static enum vx_code load_layer(struct vx_parts *parts, const struct vx_value *row,
-                               struct vx_layer *layer, struct vx_error *error)
-{
-    if (row->type != VX_ARRAY || row->size != 3 || row->items[0].type != VX_INT)
-        return vx_fail(error, VX_INVALID, "it has a malformed layer");
-    layer->handle = (uint32_t)row->items[0].integer;
-    struct vx_part *stub = NULL, *fields = NULL;
-    struct vx_work work = {&parts->stored.source, VX_UNLIMITED, error, 0};
-    VX_TRY(vx_read_pointer(&row->items[2], &layer->chunks, error));
-    VX_TRY(vx_read_pointer(&row->items[1], &stub, error));
-    enum vx_code code =
-        stub && stub->kind == VX_RECORD && (!layer->chunks || layer->chunks->kind == VX_NODE)
-            ? vx_load(stub, &work, &fields)
-            : vx_fail(error, VX_INVALID, "a layer points to the wrong kind of record");
-    if (code == VX_OK)
-        code = vx_layer_read(layer, (struct vx_record *)fields, error);
-    vx_release(stub);
-    vx_release(fields);
-    return code;
-}
-
-static enum vx_code read_root(struct loading *loading, struct vx_parts *parts, struct vx_doc *doc)
-{
-    static const enum vx_type shape[] = {VX_INT, VX_ARRAY};
-    struct vx_value root;
-    VX_TRY(parse(loading, &root));
-    if (!vx_value_has_shape(&root, shape, 2) || root.items[1].size > VX_MAX_LAYERS)
-        return vx_fail(loading->error, VX_INVALID, "it is no root");
-    doc->next_handle = (uint32_t)root.items[0].integer;
-    for (uint32_t i = 0; i < root.items[1].size; i++) {
-        struct vx_layer layer = {0};
-        enum vx_code code = load_layer(parts, &root.items[1].items[i], &layer, loading->error);
-        if (code == VX_OK)
-            code = vx_doc_insert(doc, &layer, loading->error);
-        vx_release(layer.record);
-        vx_release(layer.chunks);
-        VX_TRY(code);
-    }
-    return VX_OK;
-}
-
 enum vx_code vx_load_root(struct vx_parts *parts, struct vx_address address, struct vx_doc *doc,
                           struct vx_error *error)
 {
     struct loading loading = {.error = error};
     enum vx_code code = fetch(&loading, parts, address, VX_ROOT_RECORD);
+    struct vx_value root;
     if (code == VX_OK)
-        code = read_root(&loading, parts, doc);
+        code = parse(&loading, &root);
+    struct vx_work work = vx_blocking_work(&parts->stored.source, error);
+    if (code == VX_OK)
+        code = vx_read_root(&root, doc, &work);
     return finish(&loading, parts, address, code);
 }

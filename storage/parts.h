@@ -1,6 +1,6 @@
 /* A document's parts on disk: saving those that are new, and loading them on demand.
  *
- * A root record is [nextHandle, [[handle, pointer to its fields, pointer to its chunks], ...]].
+ * "storage/root.h" has the record at the top.
  */
 #pragma once
 
@@ -14,9 +14,16 @@ struct vx_parts {
     struct vx_cache *cache;
     struct vx_shelf shelf;
     pthread_mutex_t saving;
+    /* Where the running save began, as vx_place_of has it. It may not have written that yet. */
+    _Atomic uint64_t unwritten_from;
     /* After a failed save, parts may have stubs that lead nowhere, so no save may follow. */
     struct vx_error failure;
 };
+
+static inline uint64_t vx_place_of(uint32_t file, uint64_t offset)
+{
+    return (uint64_t)file << 32 | offset;
+}
 
 /* load.c */
 enum vx_code vx_load_part(struct vx_source *source, struct vx_part *stub, struct vx_work *work,
@@ -29,3 +36,4 @@ enum vx_code vx_load_root(struct vx_parts *parts, struct vx_address address, str
 /* save.c */
 enum vx_code vx_save_root(struct vx_stored *stored, struct vx_doc *doc, struct vx_address *address,
                           struct vx_error *error);
+enum vx_code vx_spill(struct vx_source *source, struct vx_part *tree, struct vx_error *error);

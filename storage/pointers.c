@@ -122,7 +122,7 @@ void vx_put_node(struct vx_buf *out, const struct vx_node *node)
 static bool fits_slot(const struct vx_part *node, unsigned slot, const struct vx_part *child)
 {
     if (node->height == 1)
-        return child->kind == VX_CHUNK;
+        return child->kind != VX_NODE;
     return child->kind == VX_NODE && child->height < node->height &&
            vx_box_contains(vx_slot_keys(node, slot), vx_node_keys(child));
 }

@@ -5,6 +5,7 @@
 #include "storage/compression.h"
 #include "storage/parts.h"
 #include "storage/pointers.h"
+#include "storage/root.h"
 
 struct saving {
     struct vx_parts *parts;
@@ -91,39 +92,61 @@ static enum vx_code save_part(struct saving *saving, struct vx_part *part)
     return code;
 }
 
+static enum vx_code save_table(struct saving *saving, const struct vx_table *table)
+{
+    VX_TRY(save_part(saving, table->rows));
+    return save_part(saving, table->places);
+}
+
 static enum vx_code save_doc(struct saving *saving, struct vx_doc *doc, struct vx_address *address)
 {
-    for (uint32_t i = 0; i < doc->layer_count; i++) {
+
+    for (uint32_t i = 0; i < doc->count; i++) {
         VX_TRY(save_part(saving, &doc->layers[i].record->part));
         VX_TRY(save_part(saving, doc->layers[i].chunks));
+        VX_TRY(save_table(saving, &doc->layers[i].objects));
     }
+    for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
+        VX_TRY(save_table(saving, &doc->lists[kind]));
     struct vx_buf root = {0};
-    vx_put_array(&root, 2);
-    vx_put_uint(&root, doc->next_handle);
-    vx_put_array(&root, doc->layer_count);
-    for (uint32_t i = 0; i < doc->layer_count; i++) {
-        vx_put_array(&root, 3);
-        vx_put_uint(&root, doc->layers[i].handle);
-        vx_put_pointer(&root, vx_part_saved(&doc->layers[i].record->part));
-        vx_put_pointer(&root, vx_part_saved(doc->layers[i].chunks));
+    vx_put_root(&root, doc);
+    return append_and_free(saving, VX_ROOT_RECORD, &root, address);
+}
+
+/* Saves `doc` or else `tree`. */
+static enum vx_code save_and_sync(struct saving *saving, struct vx_doc *doc,
+                                  struct vx_address *address, struct vx_part *tree)
+{
+    struct vx_region_writer *writer = &saving->writer;
+    VX_TRY(vx_region_writer_open(writer, &saving->parts->regions, saving->work.error));
+    atomic_store(&saving->parts->unwritten_from, vx_place_of(writer->file, writer->offset));
+    VX_TRY(doc ? save_doc(saving, doc, address) : save_part(saving, tree));
+    return vx_region_sync(writer, saving->work.error);
+}
+
+static enum vx_code save(struct vx_parts *parts, struct vx_doc *doc, struct vx_address *address,
+                         struct vx_part *tree, struct vx_error *error)
+{
+    pthread_mutex_lock(&parts->saving);
+    if (parts->failure.code == VX_OK) {
+        struct saving saving = {parts, .work = vx_blocking_work(&parts->stored.source, error)};
+        if (save_and_sync(&saving, doc, address, tree) != VX_OK)
+            parts->failure = *error;
+        vx_region_writer_free(&saving.writer);
+        atomic_store(&parts->unwritten_from, UINT64_MAX);
     }
-    VX_TRY(append_and_free(saving, VX_ROOT_RECORD, &root, address));
-    return vx_region_sync(&saving->writer, saving->work.error);
+    *error = parts->failure;
+    pthread_mutex_unlock(&parts->saving);
+    return error->code;
 }
 
 enum vx_code vx_save_root(struct vx_stored *stored, struct vx_doc *doc, struct vx_address *address,
                           struct vx_error *error)
 {
-    struct vx_parts *parts = (struct vx_parts *)stored;
-    pthread_mutex_lock(&parts->saving);
-    if (parts->failure.code == VX_OK) {
-        struct saving saving = {parts, .work = {&stored->source, VX_UNLIMITED, error, 0}};
-        if (vx_region_writer_open(&saving.writer, &parts->regions, error) != VX_OK ||
-            save_doc(&saving, doc, address) != VX_OK)
-            parts->failure = *error;
-        vx_region_writer_free(&saving.writer);
-    }
-    *error = parts->failure;
-    pthread_mutex_unlock(&parts->saving);
-    return error->code;
+    return save((struct vx_parts *)stored, doc, address, NULL, error);
+}
+
+enum vx_code vx_spill(struct vx_source *source, struct vx_part *tree, struct vx_error *error)
+{
+    return save((struct vx_parts *)source, NULL, NULL, tree, error);
 }

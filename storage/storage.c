@@ -33,9 +33,10 @@ static enum vx_code list(struct vx_store *store, vx_doc_visitor *visit, void *co
     return vx_index_give_back(index_of(store), db, vx_index_list(db, visit, context, error));
 }
 
-static enum vx_code create(struct vx_store *store, const char *name, struct vx_error *error)
+static enum vx_code create(struct vx_store *store, const char *name, const struct vx_log_row *first,
+                           struct vx_error *error)
 {
-    return vx_index_create(index_of(store), name, error);
+    return vx_index_create(index_of(store), name, first, error);
 }
 
 static enum vx_code open_doc(struct vx_store *store, const char *name, struct vx_stored **stored,
@@ -53,10 +54,12 @@ static enum vx_code open_doc(struct vx_store *store, const char *name, struct vx
         free(folder);
         return vx_out_of_memory(error);
     }
-    *parts = (struct vx_parts){.stored = {{vx_load_part, vx_deflate}, store, number},
-                               .regions = {.folder = folder},
-                               .cache = &storage->cache,
-                               .saving = PTHREAD_MUTEX_INITIALIZER};
+    *parts = (struct vx_parts){
+        .stored = {{vx_load_part, vx_deflate, vx_inflate_foreign, vx_spill}, store, number},
+        .unwritten_from = UINT64_MAX,
+        .regions = {.folder = folder},
+        .cache = &storage->cache,
+        .saving = PTHREAD_MUTEX_INITIALIZER};
     *stored = &parts->stored;
     return VX_OK;
 }
@@ -93,17 +96,20 @@ static enum vx_code find_peer(struct vx_stored *stored, struct vx_peer_row *peer
                               vx_index_find_peer(db, stored->number, peer, rejections, error));
 }
 
-static enum vx_code load_root(struct vx_stored *stored, uint64_t *revision, struct vx_doc **doc,
-                              struct vx_error *error)
+static enum vx_code load_root(struct vx_stored *stored, uint64_t oldest, uint64_t *revision,
+                              struct vx_doc **doc, struct vx_error *error)
 {
     struct vx_db *db = NULL;
     struct vx_root_row root = {.revision = *revision};
     VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
     VX_TRY(vx_index_give_back(index_of(stored->store), db,
                               vx_index_find_root(db, stored->number, &root, error)));
+    *revision = root.revision;
+    *doc = NULL;
+    if (root.revision < oldest)
+        return VX_OK;
     if (!(*doc = vx_doc_new()))
         return vx_out_of_memory(error);
-    *revision = root.revision;
     return root.revision || root.address.file
                ? vx_load_root((struct vx_parts *)stored, root.address, *doc, error)
                : VX_OK;

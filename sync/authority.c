@@ -7,70 +7,13 @@
 
 #include "sync/checkpoint.h"
 #include "sync/peers.h"
-#include "sync/replay.h"
+#include "sync/stages.h"
 #include "sync/task.h"
 
 enum {
     IDLE_MS = 60000, /* After this long without a session, a document closes. */
     PAST_KEPT_MS = 30000,
 };
-
-struct load {
-    struct vx_task task;
-    bool create;
-    struct vx_stored *stored;
-    struct vx_head head;
-    struct vx_doc *doc;
-    uint64_t saved_revision;
-};
-
-static enum vx_code load(struct vx_task *task)
-{
-    struct load *load = (struct load *)task;
-    struct vx_store *store = task->hub->store;
-    if (load->create)
-        VX_TRY(store->create(store, task->authority->name, &task->error));
-    VX_TRY(store->open(store, task->authority->name, &load->stored, &load->head, &task->error));
-    task->work.source = &load->stored->source;
-    return vx_replay(load->stored, load->head.revision, &task->work, &load->doc,
-                     &load->saved_revision);
-}
-
-static enum vx_code loaded(struct vx_task *task)
-{
-    struct load *load = (struct load *)task;
-    struct vx_authority *authority = task->authority;
-    struct vx_host *host = task->hub->host;
-    authority->stored = load->stored;
-    authority->doc = load->doc;
-    authority->epochs = load->head.epochs;
-    authority->last_peer = load->head.last_peer;
-    authority->revision = authority->durable_revision = load->head.revision;
-    authority->saved_revision = load->saved_revision;
-    authority->unsaved_bytes = task->work.grown_bytes;
-    authority->unsaved_since_ms = vx_now_ms(task->hub);
-    if (task->code == VX_OK) {
-        struct vx_epoch epoch = {host->random(host), authority->revision};
-        vx_buf_append(&authority->epochs, &epoch, sizeof epoch);
-        task->code = vx_buf_check(&authority->epochs, &task->error);
-    }
-    if (task->code == VX_OK || task->code == VX_NOT_FOUND)
-        authority->state = task->code == VX_OK ? VX_READY : VX_MISSING;
-    else
-        vx_authority_fail(authority, &task->error);
-    return VX_OK;
-}
-
-static enum vx_code start_load(struct vx_authority *authority, bool create, struct vx_error *error)
-{
-    struct load *task = vx_task_new(sizeof *task, authority, load, loaded);
-    if (!task)
-        return vx_out_of_memory(error);
-    task->create = create;
-    authority->state = VX_LOADING;
-    vx_task_start(&task->task);
-    return VX_OK;
-}
 
 enum vx_code vx_authority_get(struct vx_hub *hub, const char *name, struct vx_authority **authority,
                               struct vx_error *error)
@@ -89,14 +32,9 @@ enum vx_code vx_authority_get(struct vx_hub *hub, const char *name, struct vx_au
         return vx_out_of_memory(error);
     }
     *authority = added;
-    if (start_load(added, false, error) != VX_OK)
+    if (vx_authority_load(added, error) != VX_OK)
         vx_authority_fail(added, error);
     return VX_OK;
-}
-
-enum vx_code vx_authority_create(struct vx_authority *authority, struct vx_error *error)
-{
-    return start_load(authority, true, error);
 }
 
 enum vx_code vx_authority_ready(const struct vx_authority *authority, struct vx_error *error)
@@ -156,7 +94,8 @@ void vx_authority_tick(struct vx_authority *authority, int64_t now_ms)
 {
     if (authority->state != VX_READY)
         return;
-    if (authority->sessions)
+    vx_stages_expire(authority, now_ms);
+    if (authority->sessions || authority->stages)
         authority->used_ms = now_ms;
     if (authority->past && now_ms - authority->past_used_ms >= PAST_KEPT_MS) {
         vx_doc_release(authority->past);
@@ -180,6 +119,7 @@ void vx_authority_sweep(struct vx_authority *authority)
     if (authority->sessions || authority->tasks || authority->last_batch > hub->journal.settled)
         return;
     HASH_DEL(hub->authorities, authority);
+    vx_stages_expire(authority, INT64_MAX);
     vx_peers_free(authority);
     vx_stream_free(&authority->stream);
     vx_buf_free(&authority->epochs);

@@ -36,6 +36,7 @@ struct vx_authority {
 
     struct vx_peer *peers, *dirty_peers;
     uint64_t last_peer;
+    struct vx_stage *stages;
 
     struct vx_session *sessions, *waiting;
     int64_t used_ms;
@@ -52,8 +53,10 @@ struct vx_authority {
 enum vx_code vx_authority_get(struct vx_hub *hub, const char *name, struct vx_authority **authority,
                               struct vx_error *error);
 
-/* Starts to create a document that is VX_MISSING. */
-enum vx_code vx_authority_create(struct vx_authority *authority, struct vx_error *error);
+/* loading.c: these start to load it, and to create one that is VX_MISSING. */
+enum vx_code vx_authority_load(struct vx_authority *authority, struct vx_error *error);
+enum vx_code vx_authority_create(struct vx_authority *authority, const struct vx_value *params,
+                                 struct vx_error *error);
 
 /* VX_OK if it is VX_READY, VX_WAIT while it loads, and else the reason. */
 enum vx_code vx_authority_ready(const struct vx_authority *authority, struct vx_error *error);

@@ -12,7 +12,7 @@ enum {
 struct fetch {
     struct vx_task task;
     uint64_t after, last;
-    enum vx_area area;
+    enum vx_diet diet;
     enum vx_spelling spelling;
     struct vx_segment *segments;
     size_t bytes;
@@ -24,7 +24,7 @@ static enum vx_code add_row(void *context, const struct vx_log_row *row)
     struct vx_segment *segment = NULL;
     VX_TRY(vx_segment_new(row, fetch->after, &segment, &fetch->task.error));
     DL_APPEND(fetch->segments, segment);
-    vx_segment_view(segment, fetch->area, fetch->spelling); /* Spares the loop the work. */
+    vx_segment_view(segment, fetch->diet, fetch->spelling); /* Spares the loop the work. */
     fetch->after = row->last;
     fetch->bytes += sizeof *segment + row->entries.size;
     return fetch->bytes < FETCHED_BYTES ? VX_OK : VX_STOP;
@@ -54,7 +54,7 @@ enum vx_code vx_backlog_fetch(struct vx_session *session)
     VX_TRY(vx_session_task(session, VX_OUTPUT, sizeof *fetch, read_log, fetched, &fetch));
     fetch->after = session->sent;
     fetch->last = session->authority->durable_revision;
-    fetch->area = session->feed.area;
+    fetch->diet = vx_feed_diet(&session->feed);
     fetch->spelling = session->spelling;
     return vx_task_start(&fetch->task);
 }

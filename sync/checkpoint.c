@@ -2,6 +2,10 @@
 
 #include "sync/task.h"
 
+enum {
+    LAGGING_BYTES = 64 << 20
+};
+
 struct checkpoint {
     struct vx_task task;
     struct vx_doc *doc;
@@ -11,8 +15,7 @@ struct checkpoint {
 static enum vx_code save(struct vx_task *task)
 {
     struct checkpoint *checkpoint = (struct checkpoint *)task;
-    enum vx_code code = task->hub->store->save_root(task->authority->stored, checkpoint->doc,
-                                                    &checkpoint->root.address, &task->error);
+    enum vx_code code = vx_task_save(task, checkpoint->doc, &checkpoint->root.address);
     vx_doc_release(checkpoint->doc);
     return code;
 }
@@ -21,11 +24,12 @@ static enum vx_code saved(struct vx_task *task)
 {
     struct vx_authority *authority = task->authority;
     authority->checkpointing = false;
-    if (task->code != VX_OK)
-        vx_authority_fail(authority, &task->error);
+
     if (authority->state == VX_READY) {
         vx_checkpoint_record(authority, ((struct checkpoint *)task)->root);
         vx_checkpoint_settle(authority);
+        if (authority->unsaved_bytes >= task->hub->policy.after_bytes)
+            vx_checkpoint_start(authority);
     }
     return VX_OK;
 }
@@ -65,8 +69,13 @@ void vx_checkpoint_record(struct vx_authority *authority, struct vx_root_row roo
 void vx_checkpoint_settle(struct vx_authority *authority)
 {
     struct vx_error ignored;
-    struct vx_work work = {.budget_ns = VX_UNLIMITED, .error = &ignored};
-    if (!authority->checkpointing && !authority->writing &&
-        vx_doc_own(&authority->doc, &work) == VX_OK)
+    struct vx_work work = vx_blocking_work(NULL, &ignored);
+    if (vx_doc_own(&authority->doc, &work) == VX_OK)
         vx_doc_settle(authority->doc);
+}
+
+bool vx_checkpoint_lags(const struct vx_authority *authority)
+{
+    return authority->checkpointing && authority->unsaved_bytes >= LAGGING_BYTES &&
+           authority->unsaved_bytes >= authority->hub->policy.after_bytes;
 }

@@ -13,5 +13,8 @@ void vx_checkpoint_count(struct vx_authority *authority, uint64_t bytes);
 /* Commits a version that has been saved. */
 void vx_checkpoint_record(struct vx_authority *authority, struct vx_root_row root);
 
-/* Lets go of the memory of saved parts, unless a save may still be writing them. */
+/* Lets go of the memory of saved parts. */
 void vx_checkpoint_settle(struct vx_authority *authority);
+
+/* Whether so much has been written since the running checkpoint began that writers must wait. */
+bool vx_checkpoint_lags(const struct vx_authority *authority);

@@ -1,6 +1,7 @@
 #include "sync/feed.h"
 
-#include "doc/stale.h"
+#include "doc/announce.h"
+#include "sync/entry.h"
 #include "sync/pages.h"
 #include "sync/task.h"
 
@@ -44,7 +45,9 @@ static enum vx_code set_area(struct vx_session *session, enum vx_area area, bool
 
 enum vx_code vx_feed_start(struct vx_session *session, enum vx_area area, bool with_state)
 {
-    if (with_state)
+    session->feed.lacks_state = false;
+    session->feed.state = (struct vx_describing){0};
+    if (with_state && !session->ended)
         VX_TRY(queue(session, VX_ITEM_STATE));
     return set_area(session, area, with_state);
 }
@@ -59,21 +62,50 @@ enum vx_code vx_on_area(struct vx_session *session, const struct vx_value *messa
     return set_area(session, area, session->feed.area == VX_AREA_NONE);
 }
 
-enum vx_code vx_feed_follow(struct vx_session *session, const struct vx_segment *segment)
+/* Says whether the peer now awaits something. */
+static bool follow_commands(struct vx_feed *feed, const struct vx_value *commands, size_t count)
 {
-    if (!segment->has_stale || session->feed.area == VX_AREA_NONE)
-        return VX_OK;
-    struct vx_arena arena = {0};
-    struct vx_value entry = {0};
-    enum vx_code code =
-        vx_value_parse(vx_segment_entries(segment), &arena, &entry, &session->error);
-    for (uint32_t i = VX_ENTRY_HEAD_ITEMS; code == VX_OK && i < entry.size; i++) {
+    bool awaits = false;
+    for (const struct vx_value *command = commands; command < commands + count; command++) {
+        const struct vx_value *effects = vx_field(command, "effects");
         struct vx_wanted stale;
-        if (vx_read_stale(&entry.items[i], &stale.handle, &stale.keys)) {
-            vx_want(&session->feed.wanted, stale.handle, stale.keys);
-            code = queue_chunks(session);
+        if (effects) {
+            awaits |= follow_commands(feed, effects->items, effects->size);
+        } else if (vx_field_is(command, "action", "reset")) {
+            awaits = feed->lacks_state = true;
+        } else if (feed->area != VX_AREA_NONE &&
+                   vx_read_stale(command, &stale.handle, &stale.keys)) {
+            vx_want(&feed->wanted, stale.handle, stale.keys);
+            awaits = true;
         }
     }
+    return awaits;
+}
+
+static enum vx_code follow(struct vx_session *session, const struct vx_segment *segment,
+                           struct vx_arena *arena)
+{
+    struct vx_feed *feed = &session->feed;
+    struct vx_str entries = vx_segment_entries(segment), effects = vx_buf_str(&segment->effects);
+    struct vx_entry entry;
+    VX_TRY(vx_read_entry(&entries, arena, &entry, &session->error));
+    bool awaits = follow_commands(feed, entry.commands, entry.command_count);
+    while (effects.size) {
+        struct vx_value numbered;
+        VX_TRY(vx_value_next(&effects, arena, &numbered, &session->error));
+        /* A peer cannot clone chunks that it does not have yet. */
+        if (feed->wants_effects ||
+            ((awaits || feed->queued) &&
+             vx_field_is(&entry.commands[numbered.items[0].integer], "action", "cloned")))
+            awaits |= follow_commands(feed, numbered.items[1].items, numbered.items[1].size);
+    }
+    return awaits ? queue_chunks(session) : VX_OK;
+}
+
+enum vx_code vx_feed_follow(struct vx_session *session, const struct vx_segment *segment)
+{
+    struct vx_arena arena = {0};
+    enum vx_code code = segment->is_notable ? follow(session, segment, &arena) : VX_OK;
     vx_arena_free(&arena);
     return code;
 }
@@ -164,6 +196,8 @@ enum vx_code vx_feed_advance(struct vx_session *session, bool *synced)
     if (!was_chunks)
         return VX_OK;
     feed->queued = false;
+    if (feed->lacks_state)
+        return vx_feed_start(session, feed->area, true);
     *synced = !feed->wanted.size;
     if (!*synced)
         return queue_chunks(session);

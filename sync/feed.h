@@ -5,12 +5,26 @@
 #include "sync/outbox.h"
 #include "sync/segment.h"
 
+enum vx_area {
+    VX_AREA_ALL,
+    VX_AREA_NONE,
+};
+
 struct vx_feed {
     enum vx_area area;
+    bool wants_effects;
+    bool lacks_state; /* It has been sent a `reset`. */
     struct vx_describing state;
     struct vx_buf wanted; /* Of struct vx_wanted. */
     bool queued;          /* The outbox has an item for chunks. */
 };
+
+static inline enum vx_diet vx_feed_diet(const struct vx_feed *feed)
+{
+    return feed->area == VX_AREA_NONE ? VX_WITHOUT_VOXELS
+           : feed->wants_effects      ? VX_WITH_EFFECTS
+                                      : VX_AS_APPLIED;
+}
 
 enum vx_code vx_get_area(const struct vx_value *message, enum vx_area *area,
                          struct vx_error *error);

@@ -8,6 +8,7 @@ struct hello {
     struct vx_str client_id, epoch;
     uint64_t revision;
     enum vx_area area;
+    bool wants_effects;
 };
 
 static enum vx_code read_resume(const struct vx_value *resume, struct hello *hello,
@@ -23,7 +24,7 @@ static enum vx_code read_hello(const struct vx_value *message, struct hello *hel
     const struct vx_value *resume = NULL;
     VX_TRY(vx_get_name(message, "clientId", VX_OPTIONAL, &hello->client_id, error));
     VX_TRY(vx_get_area(message, &hello->area, error));
-    VX_TRY(vx_refuse_field(message, "effects", error));
+    VX_TRY(vx_get_bool(message, "effects", &hello->wants_effects, error));
     VX_TRY(vx_get(message, "resume", VX_OPTIONAL, VX_MAP, &resume, error));
     return resume ? vx_within(read_resume(resume, hello, error), error, "resume") : VX_OK;
 }
@@ -108,6 +109,7 @@ enum vx_code vx_on_hello(struct vx_session *session, const struct vx_value *mess
     VX_TRY(send_welcome(session));
     bool resumes = hello.epoch.bytes && vx_can_resume(authority, hello.epoch, hello.revision);
     session->sent = resumes ? hello.revision : authority->revision;
+    session->feed.wants_effects = hello.wants_effects;
     return vx_feed_start(session, hello.area, !resumes);
 }
 

@@ -24,13 +24,6 @@ struct vx_inbox {
 enum vx_code vx_inbox_add(struct vx_inbox *inbox, enum vx_spelling spelling, struct vx_str piece,
                           bool is_last, size_t limit, struct vx_error *error);
 
-/* The share of the first frame's bytes that falls to each of its messages. */
-static inline size_t vx_inbox_message_bytes(const struct vx_inbox *inbox)
-{
-    size_t bytes = inbox->frames->bytes.size;
-    return inbox->value.type == VX_ARRAY && inbox->value.size ? bytes / inbox->value.size : bytes;
-}
-
 /* Drops the first frame. */
 void vx_inbox_pop(struct vx_inbox *inbox);
 

@@ -103,8 +103,14 @@ void vx_session_handled(struct vx_session *session, enum vx_code code, const str
 void vx_session_pump(struct vx_session *session)
 {
     while (session->inbox.frames && !session->ended && !session->waiting &&
-           !session->busy[VX_INPUT] && !vx_outbox_is_full(&session->outbox))
+           !session->busy[VX_INPUT] && !vx_outbox_is_full(&session->outbox)) {
+        /* Its next output gives it a new turn. */
+        if ((session->budget_ns -= VX_COST_LOOKUP) < 0) {
+            vx_session_wake(session);
+            return;
+        }
         vx_session_handled(session, handle_next(session), &session->error);
+    }
 }
 
 void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, struct vx_str piece,

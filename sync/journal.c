@@ -2,6 +2,10 @@
 
 #include "sync/authority.h"
 
+enum {
+    FULL_BATCH_BYTES = 16 << 20
+};
+
 static struct vx_hub *hub_of(struct vx_job *job)
 {
     return (struct vx_hub *)((char *)job - offsetof(struct vx_hub, journal.job));
@@ -23,6 +27,7 @@ static void keep(struct vx_batch *batch, struct vx_str *str)
     if (str->bytes) {
         *str = vx_arena_copy(&batch->arena, *str);
         batch->failed |= !str->bytes;
+        batch->bytes += str->size;
     }
 }
 
@@ -35,6 +40,7 @@ void vx_journal_add(struct vx_authority *authority, struct vx_write write)
     if (write.kind == VX_WRITE_LOG) {
         keep(batch, &write.log.entries);
         keep(batch, &write.log.details);
+        keep(batch, &write.log.effects);
     } else if (write.kind == VX_WRITE_PEER) {
         keep(batch, &write.peer.user);
         keep(batch, &write.peer.client_id);
@@ -56,6 +62,15 @@ void vx_journal_add(struct vx_authority *authority, struct vx_write write)
 void vx_journal_spoil(struct vx_journal *journal)
 {
     journal->batches[journal->open % 2].failed = true;
+}
+
+bool vx_journal_lags(struct vx_authority *authority)
+{
+    const struct vx_journal *journal = &authority->hub->journal;
+    bool lags = journal->batches[journal->open % 2].bytes >= FULL_BATCH_BYTES;
+    if (lags)
+        vx_journal_join(authority);
+    return lags;
 }
 
 static void commit(struct vx_job *job)

@@ -13,6 +13,7 @@ struct vx_batch {
     struct vx_write *first, *last;
     struct vx_authority *authorities; /* That have written to it. */
     bool failed;                      /* Memory ran out. */
+    size_t bytes;
 };
 
 /* Batches are numbered from 1, and take turns in the two places. */
@@ -34,6 +35,9 @@ void vx_journal_add(struct vx_authority *authority, struct vx_write write);
 
 /* Makes the open batch fail, as memory ran out for something that belongs in it. */
 void vx_journal_spoil(struct vx_journal *journal);
+
+/* Whether the open batch is so large that the authority's writers must wait for its commit. */
+bool vx_journal_lags(struct vx_authority *authority);
 
 void vx_journal_flush(struct vx_hub *hub);
 void vx_journal_free(struct vx_journal *journal);

@@ -5,6 +5,10 @@
 #include <jansson.h>
 #include <openssl/evp.h>
 
+enum {
+    MAX_CONTAINERS = 1000000
+};
+
 struct import {
     struct vx_arena *arena;
     struct vx_error *error;
@@ -67,13 +71,39 @@ static enum vx_code import_value(struct import *import, json_t *json, unsigned d
     return VX_OK;
 }
 
+/* jansson takes some 200 bytes for each, however short it is in the text. */
+static bool has_too_many_containers(struct vx_str text)
+{
+    size_t count = 0;
+    bool in_string = false;
+    for (size_t i = 0; text.size > MAX_CONTAINERS && i < text.size; i++) {
+        char character = text.bytes[i];
+        i += in_string && character == '\\';
+        in_string ^= character == '"';
+        count += !in_string && (character == '{' || character == '[');
+    }
+    return count > MAX_CONTAINERS;
+}
+
+static json_t *load(struct vx_str text, json_error_t *fault)
+{
+    size_t mark = text.size >= 3 && memcmp(text.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    const char *start = text.size ? text.bytes + mark : "";
+    size_t flags = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL;
+    json_t *json = json_loadb(start, text.size - mark, flags, fault);
+    /* JavaScript writes numbers up to 1e21 without an exponent. */
+    if (!json && json_error_code(fault) == json_error_numeric_overflow)
+        json = json_loadb(start, text.size - mark, flags | JSON_DECODE_INT_AS_REAL, fault);
+    return json;
+}
+
 enum vx_code vx_json_parse(struct vx_str text, struct vx_arena *arena, struct vx_value *value,
                            struct vx_error *error)
 {
-    size_t mark = text.size >= 3 && memcmp(text.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    if (has_too_many_containers(text))
+        return vx_fail(error, VX_TOO_LARGE, "more than %d objects and arrays", MAX_CONTAINERS);
     json_error_t fault;
-    json_t *json = json_loadb(text.size ? text.bytes + mark : "", text.size - mark,
-                              JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
+    json_t *json = load(text, &fault);
     if (!json && json_error_code(&fault) == json_error_stack_overflow)
         return too_deep(error);
     if (!json && json_error_code(&fault) == json_error_out_of_memory)

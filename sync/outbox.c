@@ -56,14 +56,16 @@ enum vx_code vx_outbox_send(struct vx_session *session)
     return vx_outbox_take(session, &spelled);
 }
 
-enum vx_code vx_outbox_ack(struct vx_session *session, uint64_t seq, size_t bytes)
+enum vx_code vx_outbox_ack(struct vx_session *session, uint64_t seq, uint64_t left_alone)
 {
     struct vx_item *item = session->outbox.items ? session->outbox.items->prev : NULL;
-    if (!item || item->kind != VX_ITEM_ACK || item->batch != session->authority->last_batch)
+    if (!item || item->kind != VX_ITEM_ACK || item->left_alone ||
+        item->batch != session->authority->last_batch)
         VX_TRY(vx_outbox_add(session, VX_ITEM_ACK, &item));
     item->seq = seq;
+    item->left_alone = left_alone;
     item->revision = session->authority->revision;
-    weigh(&session->outbox, item, bytes);
+    weigh(&session->outbox, item, 0);
     return VX_OK;
 }
 

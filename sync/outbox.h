@@ -19,15 +19,15 @@ enum vx_item_kind {
 struct vx_item {
     struct vx_item *prev, *next;
     enum vx_item_kind kind;
-    uint64_t revision; /* It goes out after this one, */
-    uint64_t batch;    /* and once this one is settled. */
-    uint64_t seq;      /* Of an ack. */
+    uint64_t revision;        /* It goes out after this one, */
+    uint64_t batch;           /* and once this one is settled. */
+    uint64_t seq, left_alone; /* Of an ack. */
     struct vx_doc *doc;
     bool made;
     struct vx_buf bytes; /* `messages` in the session's spelling; in JSON, with commas between. */
     unsigned messages;
     unsigned answers; /* How many submits and requests it takes out of flight. */
-    size_t weight;    /* The memory that it, or the submits that it answers, hold. */
+    size_t weight;    /* The memory that it holds. */
 };
 
 struct vx_outbox {
@@ -48,8 +48,7 @@ enum vx_code vx_outbox_take(struct vx_session *session, struct vx_buf *spelled);
 /* Adds the MessagePack message in the hub's `message`, and empties that. */
 enum vx_code vx_outbox_send(struct vx_session *session);
 
-/* Acknowledges a submit that left `bytes` in the open batch. */
-enum vx_code vx_outbox_ack(struct vx_session *session, uint64_t seq, size_t bytes);
+enum vx_code vx_outbox_ack(struct vx_session *session, uint64_t seq, uint64_t left_alone);
 
 void vx_outbox_pop(struct vx_outbox *outbox);
 bool vx_outbox_is_full(const struct vx_outbox *outbox);

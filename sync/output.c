@@ -55,7 +55,7 @@ static bool is_settled(const struct vx_session *session, uint64_t batch)
 
 static const struct vx_view *view_of(const struct vx_session *session, struct vx_segment *segment)
 {
-    return vx_segment_view(segment, session->feed.area, session->spelling);
+    return vx_segment_view(segment, vx_feed_diet(&session->feed), session->spelling);
 }
 
 /* Writes one `revisions` message for the segments from `first` to `last`. */
@@ -117,7 +117,7 @@ static enum vx_code add_revisions(struct frame *frame, uint64_t goal)
             break;
         entries += view->count;
         last = segment;
-        if (segment->has_stale)
+        if (segment->is_notable)
             break;
     }
     if (!last)
@@ -135,9 +135,11 @@ static enum vx_code add_item(struct frame *frame, struct vx_item *item)
     if (!has_room(frame, item->bytes.size))
         return VX_STOP;
     if (item->kind == VX_ITEM_ACK) {
-        struct vx_buf *out = start_message(frame, "ack", 2);
+        struct vx_buf *out = start_message(frame, "ack", item->left_alone ? 3 : 2);
         vx_put_uint(vx_key(out, "seq"), item->seq);
         vx_put_uint(vx_key(out, "revision"), item->revision);
+        if (item->left_alone)
+            vx_put_uint(vx_key(out, "leftAlone"), item->left_alone);
         add_message(frame);
         vx_outbox_pop(&session->outbox);
         return VX_OK;

@@ -25,13 +25,14 @@ enum vx_code vx_page_of_state(struct vx_page *page, struct vx_describing *at, st
     size_t mark = vx_open_map(&message);
     vx_put_text(vx_key(&message, "type"), "state");
     vx_put_uint(vx_key(&message, "revision"), page->revision);
-    vx_describe(page->doc, at, STATE_BYTES, vx_key(&message, "document"));
+    enum vx_code code = vx_describe(page->doc, at, STATE_BYTES, vx_key(&message, "document"), work);
     if (!at->done)
         vx_put_bool(vx_key(&message, "more"), true);
     vx_close_map(&message, mark, at->done ? 3 : 4);
-    add_message(page, &message);
+    if (code == VX_OK)
+        add_message(page, &message);
     vx_buf_free(&message);
-    return vx_buf_check(&page->bytes, work->error);
+    return code == VX_OK ? vx_buf_check(&page->bytes, work->error) : code;
 }
 
 static void push(struct vx_buf *wanted, uint32_t handle, struct vx_box keys)
@@ -73,9 +74,7 @@ static enum vx_code put_chunk(void *context, struct vx_point key, struct vx_part
     struct vx_str packed = {0};
     VX_TRY(vx_load_chunk(leaf, filling->work, &chunk));
     enum vx_code code = vx_chunk_packed(chunk, filling->work, &packed);
-    vx_put_array(&filling->message, 4);
-    vx_put_coordinates(&filling->message, key);
-    vx_put_bin(&filling->message, packed);
+    vx_put_keyed_chunk(&filling->message, key, packed);
     vx_release(chunk);
     VX_TRY(code);
     VX_TRY(vx_spend(filling->work, VX_COST_LOOKUP + packed.size));
@@ -92,7 +91,7 @@ static enum vx_code put_box(struct filling *filling, const struct vx_layer *laye
     vx_buf_reset(out);
     vx_put_map(out, 5);
     vx_put_text(vx_key(out, "type"), "chunks");
-    vx_put_str(vx_key(out, "layerId"), layer->fields.id);
+    vx_put_str(vx_key(out, vx_layer_kinds[layer->kind].id_field), layer->fields.id);
     vx_put_corners(out, keys);
     vx_put_array(vx_key(out, "chunks"), chunks);
     VX_TRY(vx_spend(filling->work, VX_COST_PART));
@@ -115,8 +114,9 @@ static enum vx_code serve(struct filling *filling, struct vx_wanted box)
 {
     const struct vx_doc *doc = filling->page->doc;
     if (box.handle == VX_EVERY_LAYER) {
-        for (uint32_t i = doc->layer_count; i-- > 0;)
-            push(filling->wanted, doc->layers[i].handle, box.keys);
+        for (uint32_t i = doc->count; i-- > 0;)
+            if (doc->layers[i].kind != VX_OBJECT_LAYER)
+                push(filling->wanted, doc->layers[i].handle, box.keys);
         return VX_OK;
     }
     const struct vx_layer *layer = vx_doc_layer_by_handle(doc, box.handle);

@@ -4,9 +4,9 @@
 
 #include "sync/task.h"
 
-static void mark_dirty(struct vx_authority *authority, struct vx_peer *peer)
+void vx_peer_touch(struct vx_authority *authority, struct vx_peer *peer)
 {
-    if (peer->batch == authority->hub->journal.open)
+    if (!peer->row.client_id.bytes || peer->batch == authority->hub->journal.open)
         return;
     vx_journal_join(authority);
     peer->batch = authority->hub->journal.open;
@@ -49,7 +49,7 @@ static enum vx_code looked_up(struct vx_task *task)
     peer->loading = false;
     if (!peer->row.number && authority->state == VX_READY) {
         peer->row.number = ++authority->last_peer;
-        mark_dirty(authority, peer);
+        vx_peer_touch(authority, peer);
     }
     return VX_WAIT;
 }
@@ -127,15 +127,12 @@ static void drop_old_rejections(struct vx_peer *peer)
 }
 
 void vx_peer_settle(struct vx_authority *authority, struct vx_peer *peer, uint64_t seq,
-                    uint64_t hash, const struct vx_error *rejection)
+                    const struct vx_error *rejection)
 {
     peer->row.seq = seq;
     peer->row.revision = authority->revision;
-    peer->row.hash = hash;
-    if (!peer->row.client_id.bytes)
-        return;
-    mark_dirty(authority, peer);
-    if (!rejection)
+    vx_peer_touch(authority, peer);
+    if (!rejection || !peer->row.client_id.bytes)
         return;
     struct vx_rejection row = {peer->row.number, seq, *rejection};
     drop_old_rejections(peer);

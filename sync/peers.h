@@ -23,9 +23,12 @@ enum vx_code vx_peer_hold(struct vx_session *session, struct vx_str client_id,
 
 void vx_peer_drop(struct vx_peer **held);
 
+/* Has its row written with the open batch. */
+void vx_peer_touch(struct vx_authority *authority, struct vx_peer *peer);
+
 /* Records the outcome of submit `seq`: `rejection`, or NULL if it was applied. */
 void vx_peer_settle(struct vx_authority *authority, struct vx_peer *peer, uint64_t seq,
-                    uint64_t hash, const struct vx_error *rejection);
+                    const struct vx_error *rejection);
 
 /* Why its last settled submit was rejected, or NULL. */
 const struct vx_error *vx_peer_last_rejection(const struct vx_peer *peer);

@@ -49,9 +49,11 @@ static enum vx_code read_on_worker(struct vx_task *task)
 {
     struct reading *reading = (struct reading *)task;
     if (!reading->doc) {
-        uint64_t saved_revision = 0;
-        VX_TRY(vx_replay(task->authority->stored, reading->revision, &task->work, &reading->doc,
-                         &saved_revision));
+        struct vx_version version = {0};
+        enum vx_code code =
+            vx_replay(task->authority->stored, &version, reading->revision, &task->work);
+        reading->doc = version.doc;
+        VX_TRY(code);
         reading->keep = true;
     }
     return answer(reading, task->authority->name, &task->work);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "doc/apply.h"
-#include "sync/segment.h"
+#include "sync/entry.h"
 
 struct reading {
     uint64_t reached, last;
@@ -38,8 +38,8 @@ enum vx_code vx_read_revisions(struct vx_stored *stored, uint64_t after, uint64_
 }
 
 struct replay {
-    struct vx_doc **doc;
-    uint64_t reached, last;
+    struct vx_version *version;
+    uint64_t last;
     struct vx_work *work;
     struct vx_arena arena;
     struct vx_change change;
@@ -47,18 +47,16 @@ struct replay {
 
 static enum vx_code replay_entry(struct replay *replay, struct vx_str *entries, uint64_t revision)
 {
-    struct vx_value entry;
+    struct vx_entry entry;
     vx_arena_reset(&replay->arena);
-    VX_TRY(vx_value_next(entries, &replay->arena, &entry, replay->work->error));
-    if (revision <= replay->reached)
+    VX_TRY(vx_read_entry(entries, &replay->arena, &entry, replay->work->error));
+    if (revision <= replay->version->revision)
         return VX_OK;
-    if (entry.type != VX_ARRAY || entry.size < VX_ENTRY_HEAD_ITEMS)
-        return vx_fail(replay->work->error, VX_INVALID, "it is no entry");
-    VX_TRY(vx_apply(replay->doc, entry.items + VX_ENTRY_HEAD_ITEMS,
-                    entry.size - VX_ENTRY_HEAD_ITEMS, &replay->change, replay->work));
+    VX_TRY(vx_reapply(&replay->version->doc, entry.commands, entry.command_count, &replay->change,
+                      replay->work));
     replay->work->grown_bytes += replay->change.commands.size;
     vx_change_reset(&replay->change);
-    replay->reached = revision;
+    replay->version->revision = revision;
     return VX_OK;
 }
 
@@ -82,14 +80,19 @@ static enum vx_code replay_row(void *context, const struct vx_log_row *row)
     return VX_OK;
 }
 
-enum vx_code vx_replay(struct vx_stored *stored, uint64_t revision, struct vx_work *work,
-                       struct vx_doc **doc, uint64_t *saved_revision)
+enum vx_code vx_replay(struct vx_stored *stored, struct vx_version *version, uint64_t revision,
+                       struct vx_work *work)
 {
-    *saved_revision = revision;
-    VX_TRY(stored->store->load_root(stored, saved_revision, doc, work->error));
-    struct replay replay = {.doc = doc, .reached = *saved_revision, .last = revision, .work = work};
-    enum vx_code code =
-        vx_read_revisions(stored, *saved_revision, revision, replay_row, &replay, work->error);
+    struct vx_version saved = {.revision = revision};
+    enum vx_code code = stored->store->load_root(stored, version->doc ? version->revision + 1 : 0,
+                                                 &saved.revision, &saved.doc, work->error);
+    if (saved.doc) {
+        vx_doc_release(version->doc);
+        *version = (struct vx_version){saved.doc, saved.revision, saved.revision};
+    }
+    VX_TRY(code);
+    struct replay replay = {.version = version, .last = revision, .work = work};
+    code = vx_read_revisions(stored, version->revision, revision, replay_row, &replay, work->error);
     vx_arena_free(&replay.arena);
     vx_change_free(&replay.change);
     return code;

@@ -3,10 +3,16 @@
 
 #include "doc/store.h"
 
-/* Blocks. `*doc` is the caller's to release, after a failure too. `saved_revision` takes that of
- * the checkpoint. */
-enum vx_code vx_replay(struct vx_stored *stored, uint64_t revision, struct vx_work *work,
-                       struct vx_doc **doc, uint64_t *saved_revision);
+/* Zeroed, it is none yet. Its `doc` is the caller's to release, after a failure too. */
+struct vx_version {
+    struct vx_doc *doc;
+    uint64_t revision;
+    uint64_t saved_revision; /* Of the checkpoint that it was built on. */
+};
+
+/* Brings `version` forward to `revision`. Blocks. */
+enum vx_code vx_replay(struct vx_stored *stored, struct vx_version *version, uint64_t revision,
+                       struct vx_work *work);
 
 /* Visits the rows of the log that hold the revisions above `after`, up to `last`, and makes sure
  * that none is missing. The visitor may give VX_STOP. */

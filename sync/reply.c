@@ -73,14 +73,6 @@ enum vx_code vx_reply(struct vx_session *session, const struct vx_request *reque
     return code;
 }
 
-enum vx_code vx_reply_revision(struct vx_session *session, const struct vx_request *request,
-                               uint64_t revision)
-{
-    vx_put_map(&session->hub->result, 1);
-    vx_put_uint(vx_key(&session->hub->result, "revision"), revision);
-    return vx_reply(session, request);
-}
-
 enum vx_code vx_conclude(struct vx_session *session, const struct vx_request *request,
                          enum vx_code code)
 {
@@ -96,11 +88,9 @@ enum vx_code vx_conclude_task(struct vx_task *task, const struct vx_request *req
 {
     struct vx_session *session = task->session;
     enum vx_code code = task->code;
-    session->error = task->error;
+
     if (code == VX_OK && !session->ended)
         code = vx_send_reply(session, reply);
     vx_buf_free(reply);
-    code = vx_conclude(session, request, code);
-    task->error = session->error;
-    return code;
+    return vx_conclude(session, request, code);
 }

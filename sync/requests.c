@@ -1,13 +1,14 @@
 #include "sync/requests.h"
 
+#include "doc/pack.h"
 #include "sync/checkpoint.h"
+#include "sync/stages.h"
 #include "sync/submit.h"
 
 enum vx_code vx_request_creation(struct vx_session *session, const struct vx_value *params)
 {
     VX_TRY(vx_session_require(session, VX_ADMIN, "create"));
-    VX_TRY(vx_refuse_field(params, "preset", &session->error));
-    VX_TRY(vx_authority_create(session->authority, &session->error));
+    VX_TRY(vx_authority_create(session->authority, params, &session->error));
     session->created = true;
     return VX_WAIT;
 }
@@ -39,7 +40,9 @@ static enum vx_code serve_checkpoint(struct vx_session *session, const struct vx
         return vx_out_of_memory(&session->error);
     }
     session->awaited_checkpoint = 0;
-    return vx_reply_revision(session, request, authority->saved_revision);
+    vx_put_map(&session->hub->result, 1);
+    vx_put_uint(vx_key(&session->hub->result, "revision"), authority->saved_revision);
+    return vx_reply(session, request);
 }
 
 static const struct vx_method methods[] = {
@@ -49,6 +52,13 @@ static const struct vx_method methods[] = {
     {"read", VX_VIEWER, vx_serve_read, vx_query_read},
     {"count", VX_VIEWER, vx_serve_read, vx_query_count},
     {"digest", VX_VIEWER, vx_serve_read, vx_query_digest},
+    {"chunks", VX_VIEWER, vx_serve_read, vx_query_chunks},
+    {"raycast", VX_VIEWER, vx_serve_read, vx_query_raycast},
+    {"collide", VX_VIEWER, vx_serve_read, vx_query_collide},
+    {"stage.open", VX_EDITOR, vx_serve_stage_open, NULL},
+    {"stage.put", VX_EDITOR, vx_serve_stage_put, NULL},
+    {"stage.commit", VX_EDITOR, vx_serve_stage_commit, NULL},
+    {"stage.abort", VX_EDITOR, vx_serve_stage_abort, NULL},
     {"create", VX_ADMIN, serve_create, vx_query_info},
     {"checkpoint", VX_ADMIN, serve_checkpoint, NULL},
 };

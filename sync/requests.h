@@ -48,10 +48,6 @@ enum vx_code vx_send_reply(struct vx_session *session, struct vx_buf *reply);
 /* Both at once, for the hub's `result`, which it empties. */
 enum vx_code vx_reply(struct vx_session *session, const struct vx_request *request);
 
-/* The same for the result {revision}. */
-enum vx_code vx_reply_revision(struct vx_session *session, const struct vx_request *request,
-                               uint64_t revision);
-
 /* Turns what a vx_server gave into what a handler gives. The error is `session->error`. */
 enum vx_code vx_conclude(struct vx_session *session, const struct vx_request *request,
                          enum vx_code code);

@@ -4,9 +4,12 @@
 #include "doc/store.h"
 #include "sync/spelling.h"
 
-enum vx_area {
-    VX_AREA_ALL,
-    VX_AREA_NONE,
+/* What a peer gets of each revision. */
+enum vx_diet {
+    VX_AS_APPLIED,
+    VX_WITH_EFFECTS,
+    VX_WITHOUT_VOXELS,
+    VX_DIETS,
 };
 
 /* Entries as one kind of peer gets them; in JSON, with commas between them. */
@@ -18,10 +21,11 @@ struct vx_view {
 
 struct vx_segment {
     struct vx_segment *prev, *next;
-    uint64_t after, last; /* It holds the revisions above `after`. */
-    uint64_t batch;       /* It may be sent once this one is settled. */
-    bool has_stale;
-    struct vx_view views[2][2]; /* By area and spelling. */
+    uint64_t after, last;  /* It holds the revisions above `after`. */
+    uint64_t batch;        /* It may be sent once this one is settled. */
+    bool is_notable;       /* It is one revision, which may leave a peer awaiting chunks. */
+    struct vx_buf effects; /* Of that revision ("doc/change.h"). */
+    struct vx_view views[VX_DIETS][2]; /* By spelling. */
 };
 
 /* The revisions of `row` that lie above `after`. */
@@ -32,13 +36,10 @@ void vx_segment_free(struct vx_segment *segment);
 void vx_segments_free(struct vx_segment **list);
 
 /* NULL if memory ran out. */
-const struct vx_view *vx_segment_view(struct vx_segment *segment, enum vx_area area,
+const struct vx_view *vx_segment_view(struct vx_segment *segment, enum vx_diet diet,
                                       enum vx_spelling spelling);
 
 static inline struct vx_str vx_segment_entries(const struct vx_segment *segment)
 {
-    return vx_buf_str(&segment->views[VX_AREA_ALL][VX_MSGPACK].bytes);
+    return vx_buf_str(&segment->views[VX_AS_APPLIED][VX_MSGPACK].bytes);
 }
-
-/* An entry is [peer, seq, command, ...]. */
-#define VX_ENTRY_HEAD_ITEMS 2

@@ -9,7 +9,8 @@
 #include "sync/peers.h"
 
 enum {
-    TURN_NS = 1000000
+    TURN_NS = 1000000,
+    VERIFYING_NS = 20000,
 };
 
 static bool is_doc_name(struct vx_str name)
@@ -57,6 +58,7 @@ enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
     struct vx_host *host = session->hub->host;
     if (token.size == 0)
         return vx_fail(&session->error, VX_UNAUTHORIZED, "a token is needed");
+    session->budget_ns -= VERIFYING_NS;
     VX_TRY(host->verify(host, token, grant, &session->error));
     if (session->name[0] && !vx_grant_covers(grant, session->name))
         return vx_fail(&session->error, VX_FORBIDDEN,
@@ -71,7 +73,12 @@ enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token)
         return vx_fail(&session->error, VX_INVALID,
                        "a document's name is 1 to %d of A-Za-z0-9._- and does not start with a dot",
                        VX_MAX_DOC_NAME_BYTES);
-    VX_TRY(vx_authority_get(session->hub, session->name, &session->authority, &session->error));
+    struct vx_authority *authority = NULL;
+    VX_TRY(vx_authority_get(session->hub, session->name, &authority, &session->error));
+    /* A session in it would keep it from being swept, and so from reading the disk again. */
+    if (authority->state == VX_FAILED)
+        return vx_authority_ready(authority, &session->error);
+    session->authority = authority;
     DL_APPEND2(session->authority->sessions, session, in_authority.prev, in_authority.next);
     session->admitted = true;
     return VX_OK;
@@ -128,6 +135,7 @@ void vx_session_end(struct vx_session *session, const struct vx_error *error)
 static void leave(struct vx_session *session)
 {
     struct vx_authority *authority = session->authority;
+    atomic_store(&session->left, true);
     while (session->outbox.items)
         vx_outbox_pop(&session->outbox);
     vx_segments_free(&session->backlog);
@@ -179,7 +187,7 @@ void vx_session_task_done(struct vx_session *session, enum vx_side side, enum vx
         return;
     if (side == VX_INPUT)
         vx_session_handled(session, code, error);
-    else if (code != VX_OK)
+    else if (code != VX_OK && session->authority)
         vx_session_abort(session, error);
     vx_session_resume(session);
 }

@@ -54,6 +54,7 @@ struct vx_session {
 
     struct vx_error error; /* Of what it is handling. */
     bool ended, said_farewell;
+    atomic_bool left; /* Its tasks may give up. */
     struct vx_error farewell;
     uint64_t farewell_batch;
 };

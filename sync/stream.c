@@ -2,7 +2,6 @@
 
 #include <utlist.h>
 
-#include "doc/pack.h"
 #include "sync/session.h"
 
 enum {
@@ -12,21 +11,25 @@ enum {
 
 static size_t bytes_of(const struct vx_segment *segment)
 {
-    return sizeof *segment + vx_segment_entries(segment).size;
+    return sizeof *segment + vx_segment_entries(segment).size + segment->effects.size;
 }
 
-static void seal(struct vx_authority *authority, bool by_reference)
+/* `alone` is the change of a revision that has a segment to itself, else NULL. */
+static void seal(struct vx_authority *authority, const struct vx_change *alone)
 {
     struct vx_stream *stream = &authority->stream;
     struct vx_journal *journal = &authority->hub->journal;
     if (!stream->count)
         return;
-    struct vx_log_row row = {authority->revision,
-                             stream->count,
-                             by_reference,
-                             vx_now_ms(authority->hub),
-                             vx_buf_str(&stream->entries),
-                             vx_buf_str(&stream->details)};
+    struct vx_log_row row = {.last = authority->revision,
+                             .count = stream->count,
+                             .time_ms = vx_now_ms(authority->hub),
+                             .entries = vx_buf_str(&stream->entries),
+                             .details = vx_buf_str(&stream->details)};
+    if (alone) {
+        row.by_reference = alone->by_reference;
+        row.effects = alone->effects.size ? vx_buf_str(&alone->effects) : (struct vx_str){0};
+    }
     struct vx_segment *segment = NULL;
     struct vx_error error;
     vx_journal_add(authority, (struct vx_write){.kind = VX_WRITE_LOG, .log = row});
@@ -45,31 +48,22 @@ static void seal(struct vx_authority *authority, bool by_reference)
 
 void vx_stream_cut(struct vx_authority *authority)
 {
-    seal(authority, false);
+    seal(authority, NULL);
 }
 
-void vx_stream_append(struct vx_authority *authority, uint64_t peer, uint64_t seq,
-                      const struct vx_change *change, bool by_reference)
+void vx_stream_append(struct vx_authority *authority, struct vx_authorship by,
+                      const struct vx_change *change)
 {
     struct vx_stream *stream = &authority->stream;
-    if (by_reference ||
+    bool is_notable = change->by_reference || change->effects.size;
+    if (is_notable ||
         stream->entries.size + ENTRY_HEAD_BYTES + change->commands.size > VX_SURELY_FITS_BYTES)
         vx_stream_cut(authority);
     vx_journal_join(authority);
-    vx_put_array(&stream->entries, VX_ENTRY_HEAD_ITEMS + (size_t)change->command_count);
-    vx_put_uint(&stream->entries, peer);
-    vx_put_uint(&stream->entries, seq);
-    vx_buf_append_str(&stream->entries, vx_buf_str(&change->commands));
-    if (change->beyond_cells || by_reference) {
-        vx_put_nil(&stream->details);
-    } else {
-        vx_put_array(&stream->details, change->old_cell_count);
-        vx_buf_append_str(&stream->details, vx_buf_str(&change->old_cells));
-    }
+    vx_put_entry(&stream->entries, &stream->details, ++authority->revision, by, change);
     stream->count++;
-    authority->revision++;
-    if (by_reference)
-        seal(authority, true);
+    if (is_notable)
+        seal(authority, change);
 }
 
 struct vx_segment *vx_stream_after(const struct vx_stream *stream, uint64_t revision)

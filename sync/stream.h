@@ -2,7 +2,7 @@
  * falls off its end is served from the log. */
 #pragma once
 
-#include "doc/apply.h"
+#include "sync/entry.h"
 #include "sync/segment.h"
 
 struct vx_authority;
@@ -16,8 +16,8 @@ struct vx_stream {
 };
 
 /* Gives `change` the next revision. If memory runs out, the batch will fail. */
-void vx_stream_append(struct vx_authority *authority, uint64_t peer, uint64_t seq,
-                      const struct vx_change *change, bool by_reference);
+void vx_stream_append(struct vx_authority *authority, struct vx_authorship by,
+                      const struct vx_change *change);
 
 /* Ends the open segment, so that a session can stop at exactly the current revision. */
 void vx_stream_cut(struct vx_authority *authority);

@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
-/* So that one document cannot take all workers. */
+/* So that a few documents cannot take all workers. One that has no task may always start one. */
 enum {
-    MAX_TASKS_PER_DOC = 4
+    MAX_TASKS_PER_DOC = 4,
+    MAX_TASKS_TO_ADD_TO = 8,
 };
 
 static void run_task(struct vx_job *job)
@@ -17,9 +18,15 @@ static void finish_task(struct vx_job *job)
 {
     struct vx_task *task = (struct vx_task *)job;
     struct vx_authority *authority = task->authority;
-    if (task->code == VX_STORAGE && task->session)
+    if (task->code == VX_STORAGE && task->session && !task->work.save_failed)
         task->hub->host->report(task->hub->host, task->session->name, &task->error);
+    if (task->work.save_failed)
+        vx_authority_fail(authority, &task->error);
+    if (task->session)
+        task->session->error = task->error;
     enum vx_code code = task->finish(task);
+    if (task->session)
+        task->error = task->session->error;
     task->hub->tasks--;
     if (authority) {
         authority->tasks--;
@@ -41,7 +48,7 @@ static struct vx_task *allocate(size_t size, struct vx_hub *hub, struct vx_autho
     task->authority = authority;
     task->run = run;
     task->finish = finish;
-    task->work = (struct vx_work){.budget_ns = VX_UNLIMITED, .error = &task->error};
+    task->work = vx_blocking_work(NULL, &task->error);
     if (authority && authority->stored)
         task->work.source = &authority->stored->source;
     return task;
@@ -61,13 +68,15 @@ enum vx_code vx_session_task(struct vx_session *session, enum vx_side side, size
         return vx_out_of_memory(&session->error);
     task->session = session;
     task->side = side;
+    task->work.cancelled = &session->left;
     memcpy(task_pointer, &task, sizeof task);
     return VX_OK;
 }
 
 bool vx_has_worker(const struct vx_authority *authority)
 {
-    return authority->tasks < MAX_TASKS_PER_DOC;
+    return authority->tasks == 0 ||
+           (authority->tasks < MAX_TASKS_PER_DOC && authority->hub->tasks < MAX_TASKS_TO_ADD_TO);
 }
 
 enum vx_code vx_await_worker(struct vx_session *session)
@@ -85,4 +94,12 @@ enum vx_code vx_task_start(struct vx_task *task)
         task->session->busy[task->side] = true;
     task->hub->host->start_job(task->hub->host, &task->job);
     return VX_SLOW;
+}
+
+enum vx_code vx_task_save(struct vx_task *task, struct vx_doc *doc, struct vx_address *address)
+{
+    enum vx_code code =
+        task->hub->store->save_root(task->authority->stored, doc, address, &task->error);
+    task->work.save_failed |= code != VX_OK;
+    return code;
 }

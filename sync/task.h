@@ -14,7 +14,7 @@ struct vx_task {
     struct vx_session *session;     /* May be NULL, or have ended. */
     enum vx_side side;
     vx_task_step *run;    /* On a worker. */
-    vx_task_step *finish; /* Then on the loop, always. */
+    vx_task_step *finish; /* Then on the loop, always. Its error is the session's. */
     enum vx_code code;    /* What `run` gave. */
     struct vx_error error;
     struct vx_work work;
@@ -40,3 +40,6 @@ enum vx_code vx_await_worker(struct vx_session *session);
 
 /* Gives VX_SLOW, for a handler to pass on. */
 enum vx_code vx_task_start(struct vx_task *task);
+
+/* For `run`: saves a version. If that fails, so does the authority, before `finish`. */
+enum vx_code vx_task_save(struct vx_task *task, struct vx_doc *doc, struct vx_address *address);

@@ -57,7 +57,7 @@ test("a layer that is replaced during a join arrives as it then is", async (t) =
   await doc.assertMirroredBy(...peers);
 });
 
-test("a revision too large for a frame goes out as its layer commands and stale boxes", async (t) => {
+test("a revision too large for a frame goes out as its effects, with stale boxes", async (t) => {
   const doc = await startDocument(t);
   const random = new Random();
   await doc.submit(fill("ground", cube(500, 520), 1), dot(-900));
@@ -74,7 +74,7 @@ test("a revision too large for a frame goes out as its layer commands and stale 
   ]);
   await doc.assertMirroredBy(author, ...peers);
   for (const peer of peers) {
-    assert.match(actionsOf(peer.entries[0]).join(" "), /^added position-updated added removed( stale)+$/);
+    assert.match(actionsOf(peer.entries[0]).join(" "), /^(stale )+added position-updated( stale)+$/);
     const boxes = peer.entries[0].filter(({ action }) => action === "stale");
     const layers = new Set(boxes.map(({ layerId, metadata }) => `${layerId} ${metadata.handle}`));
     assert.deepEqual([...layers].sort(), ["ground 1", "sky 2"]);

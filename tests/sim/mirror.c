@@ -7,7 +7,7 @@
 #include "doc/tree.h"
 #include "storage/compression.h"
 #include "support/check.h"
-#include "sync/segment.h"
+#include "sync/entry.h"
 
 static void add_layer(struct document *document, const struct vx_value *described)
 {
@@ -78,7 +78,8 @@ void mirror_chunks(struct mirror *mirror, const struct vx_value *message)
     struct vx_work work = work_on(&mirror->document);
     struct vx_layer *layer = NULL;
     struct vx_box keys = box_at(message);
-    assert_ok(vx_find_layer(mirror->document.doc, str_at(message, "layerId"), &layer, work.error),
+    assert_ok(vx_find_layer(mirror->document.doc, VX_LAYER, str_at(message, "layerId"), &layer,
+                            work.error),
               work.error);
     struct vx_part *before = vx_retain(layer->chunks);
     assert_ok(vx_tree_walk(before, keys, &work, remove_chunk, &(struct clearing){layer, &work}),

@@ -30,7 +30,8 @@ void sim_start(struct sim *sim, uint64_t seed)
     };
     start_hub(sim);
     struct vx_error error;
-    assert_ok(sim->disk.store->create(sim->disk.store, SIM_DOC, &error), &error);
+    assert_ok(sim->disk.store->create(sim->disk.store, SIM_DOC, &(struct vx_log_row){0}, &error),
+              &error);
     for (unsigned i = 0; i < CLIENTS; i++) {
         sim->clients[i] = (struct client){.ledger = &sim->ledger,
                                           .account = &sim->ledger.accounts[i],

@@ -25,7 +25,7 @@ TEST(a_failed_document_reopens_while_a_refused_peer_lingers)
     sim_free(&sim);
 }
 
-TEST(a_large_submit_that_undoes_itself_leaves_no_gap_in_the_entries)
+TEST(a_large_submit_that_undoes_itself_makes_no_revision)
 {
     struct sim sim;
     sim_start(&sim, 1);
@@ -36,7 +36,7 @@ TEST(a_large_submit_that_undoes_itself_leaves_no_gap_in_the_entries)
     client_queue(sim.clients, text.bytes);
     vx_buf_free(&text);
     sim_settle(&sim);
-    assert_int_equal(sim.ledger.revision, 2);
+    assert_int_equal(sim.ledger.revision, 1);
     sim_free(&sim);
 }
 

@@ -174,8 +174,10 @@ TEST(an_emptied_chunk_lasts_only_while_it_has_an_attachment)
     struct vx_work work = {.budget_ns = VX_UNLIMITED, .error = &error};
     struct vx_grid grid;
     vx_grid_open(&grid, chunk);
-    for (unsigned index = 0; index < VX_CHUNK_CELLS; index++)
-        vx_grid_set(&grid, index, VX_AIR);
+    for (unsigned index = 0; index < VX_CHUNK_CELLS; index++) {
+        grid.cells[index] = VX_AIR;
+        vx_grid_set_datum(&grid, index, NULL);
+    }
     assert_ok(vx_grid_close(&grid, &work, &emptied), &error);
     assert_int_equal(emptied->voxels, 0);
     assert_int_equal(emptied->data_count, 1);

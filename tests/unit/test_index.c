@@ -35,10 +35,11 @@ static void write_history(void)
 static enum vx_code replay(uint64_t revision)
 {
     struct vx_work work = work_on(&saved.document);
-    uint64_t checkpoint = 0;
+    struct vx_version version = {0};
+    enum vx_code code = vx_replay(saved.stored, &version, revision, &work);
     vx_doc_release(saved.document.doc);
-    saved.document.doc = NULL;
-    return vx_replay(saved.stored, revision, &work, &saved.document.doc, &checkpoint);
+    saved.document.doc = version.doc;
+    return code;
 }
 
 TEST(checkpoint_plus_log_gives_every_revision)
@@ -135,7 +136,8 @@ TEST(documents_are_listed_by_name_each_at_its_own_revision)
 {
     struct vx_buf list = {0};
     write_history();
-    assert_ok(saved.store->create(saved.store, "another", &saved.error), &saved.error);
+    assert_ok(saved.store->create(saved.store, "another", &(struct vx_log_row){0}, &saved.error),
+              &saved.error);
     assert_ok(saved.store->list(saved.store, add_to_list, &list, &saved.error), &saved.error);
     assert_string_equal(list.bytes, "another at 0; doc at 5; ");
     vx_buf_free(&list);

@@ -13,7 +13,7 @@ static enum vx_code open_document(void)
     VX_TRY(saved.store->open(saved.store, "doc", &saved.stored, &saved.head, &saved.error));
     saved.document = (struct document){.source = &saved.stored->source, .budget_ns = VX_UNLIMITED};
     uint64_t revision = saved.revision;
-    return saved.store->load_root(saved.stored, &revision, &saved.document.doc, &saved.error);
+    return saved.store->load_root(saved.stored, 0, &revision, &saved.document.doc, &saved.error);
 }
 
 static enum vx_code open_store(void)
@@ -30,7 +30,8 @@ int saved_set_up(void **state)
     saved = (struct saved){.folder = folder_new(), .cache_bytes = 64 << 20};
     saved.region = vx_path(saved.folder.text, "regions/1/1.vxr");
     assert_ok(open_store(), &saved.error);
-    assert_ok(saved.store->create(saved.store, "doc", &saved.error), &saved.error);
+    assert_ok(saved.store->create(saved.store, "doc", &(struct vx_log_row){0}, &saved.error),
+              &saved.error);
     assert_ok(open_document(), &saved.error);
     return 0;
 }

@@ -1,0 +1,157 @@
+/* Carries a change to a layer's voxels and position over, chunk by chunk where nobody else has
+ * written, and else cell by cell. */
+#include "doc/blit.h"
+#include "doc/carry.h"
+#include "doc/compare.h"
+#include "doc/grid.h"
+#include "doc/summary.h"
+#include "doc/tree.h"
+
+enum {
+    NOW,
+    FROM,
+    TO,
+    VERSIONS,
+};
+
+struct carrying {
+    struct vx_carry *carry;
+    struct vx_part *trees[VERSIONS];
+    uint64_t left_alone;
+};
+
+static enum vx_code carry_cells(struct carrying *carrying, struct vx_point key,
+                                struct vx_part *const leaves[VERSIONS])
+{
+    struct vx_grid grids[VERSIONS];
+    VX_TRY(vx_grids_load(grids, leaves, VERSIONS, carrying->carry->work));
+    for (unsigned index = 0; index <= VX_ATTACHMENT; index++) {
+        if (vx_grids_agree(&grids[FROM], &grids[TO], index))
+            continue;
+        if (!carrying->carry->forces && !vx_grids_agree(&grids[NOW], &grids[FROM], index)) {
+            carrying->left_alone++;
+            continue;
+        }
+        if (index != VX_ATTACHMENT)
+            grids[NOW].cells[index] = grids[TO].cells[index];
+        vx_grid_set_datum(&grids[NOW], index, vx_grid_datum(&grids[TO], index));
+    }
+    vx_grids_drop(&grids[FROM], 2);
+    return vx_grid_put(&grids[NOW], &carrying->trees[NOW], key, carrying->carry->work);
+}
+
+static enum vx_code carry_chunk(void *context, struct vx_point key, struct vx_part *from,
+                                struct vx_part *to)
+{
+    struct carrying *carrying = context;
+    struct vx_work *work = carrying->carry->work;
+    struct vx_part *now = NULL;
+    bool untouched = false;
+    VX_TRY(vx_tree_get(carrying->trees[NOW], key, work, &now));
+    enum vx_code code = vx_same_content(now, from, work, &untouched);
+    if (code == VX_OK)
+        code = untouched ? vx_tree_put(&carrying->trees[NOW], key, to, work)
+                         : carry_cells(carrying, key, (struct vx_part *[]){now, from, to});
+    vx_release(now);
+    return code;
+}
+
+static enum vx_code keep_pair(void *context, struct vx_point key, struct vx_part *from,
+                              struct vx_part *to)
+{
+    struct carrying *carrying = context;
+    VX_TRY(vx_tree_put(&carrying->trees[FROM], key, from, carrying->carry->work));
+    return vx_tree_put(&carrying->trees[TO], key, to, carrying->carry->work);
+}
+
+/* Makes trees[NOW], in the space of `anchor`. */
+static enum vx_code carry_trees(struct carrying *carrying,
+                                const struct vx_layer *const layers[VERSIONS],
+                                struct vx_point anchor)
+{
+    struct vx_work *work = carrying->carry->work;
+    bool untouched = false;
+    VX_TRY(vx_same_content(layers[NOW]->chunks, layers[FROM]->chunks, work, &untouched));
+    if (untouched && vx_point_equal(layers[NOW]->anchor, layers[FROM]->anchor)) {
+        carrying->trees[NOW] = vx_retain(layers[TO]->chunks);
+        return VX_OK;
+    }
+    /* After someone's rebase, only the chunks that the change wrote need to follow it. */
+    bool picks = vx_point_equal(layers[FROM]->anchor, layers[TO]->anchor) &&
+                 !vx_point_equal(layers[FROM]->anchor, anchor);
+    if (picks)
+        VX_TRY(vx_tree_diff(layers[FROM]->chunks, layers[TO]->chunks, work, keep_pair, carrying));
+    for (unsigned version = NOW; version < VERSIONS; version++) {
+        if (version == NOW || !picks)
+            carrying->trees[version] = vx_retain(layers[version]->chunks);
+        VX_TRY(vx_move_tree(&carrying->trees[version],
+                            (struct vx_motion){.offset = vx_sub(layers[version]->anchor, anchor)},
+                            vx_all_cells(), work));
+    }
+    return vx_tree_diff(carrying->trees[FROM], carrying->trees[TO], work, carry_chunk, carrying);
+}
+
+/* The value that a point has after the change. */
+static struct vx_point carried(struct carrying *carrying, bool forces, struct vx_point now,
+                               struct vx_point from, struct vx_point to)
+{
+    if (vx_point_equal(from, to))
+        return now;
+    bool takes = forces || vx_point_equal(now, from);
+    carrying->left_alone += !takes;
+    return takes ? to : now;
+}
+
+/* Gives VX_INVALID or VX_TOO_LARGE, and changes nothing, if the result would break a limit. */
+static enum vx_code try_to_carry(struct carrying *carrying, struct vx_layer *layer,
+                                 const struct vx_layer *from, const struct vx_layer *to,
+                                 bool with_voxels, struct vx_point *position)
+{
+    struct vx_carry *carry = carrying->carry;
+    struct vx_point shift = carried(carrying, carry->forces, vx_layer_shift(layer),
+                                    vx_layer_shift(from), vx_layer_shift(to));
+    struct vx_layer result = *layer;
+    if (with_voxels) {
+        result.anchor = carried(carrying, false, layer->anchor, from->anchor, to->anchor);
+        VX_TRY(carry_trees(carrying, (const struct vx_layer *[]){layer, from, to}, result.anchor));
+        result.chunks = carrying->trees[NOW];
+        result.era = to->era;
+    }
+    bool fits = layer->kind != VX_LAYER;
+    if (!fits)
+        VX_TRY(vx_layer_fits_at(&result, vx_add(shift, result.anchor), carry->work, &fits));
+    if (!fits)
+        return VX_INVALID;
+    vx_retain(result.chunks);
+    vx_release(layer->chunks);
+    *layer = result;
+    *position = vx_add(shift, result.anchor);
+    carry->left_alone += carrying->left_alone;
+    return VX_OK;
+}
+
+enum vx_code vx_carry_voxels(struct vx_carry *carry, struct vx_layer *layer,
+                             const struct vx_layer *from, const struct vx_layer *to,
+                             struct vx_point *position)
+{
+    /* A template is defined whole, so a forced one takes the place of another whole. */
+    if (carry->forces && layer->kind == VX_TEMPLATE && from->era != to->era)
+        from = layer;
+    bool same = false;
+    VX_TRY(vx_same_content(from->chunks, to->chunks, carry->work, &same));
+    bool writes = !same || from->era != to->era || !vx_point_equal(from->anchor, to->anchor);
+    bool shielded = layer->era != from->era;
+    struct carrying carrying = {.carry = carry};
+    enum vx_code code = try_to_carry(&carrying, layer, from, to, writes && !shielded, position);
+    for (unsigned version = NOW; version < VERSIONS; version++)
+        vx_release(carrying.trees[version]);
+    bool breaks_limit = code == VX_INVALID || code == VX_TOO_LARGE;
+    if (!breaks_limit && (code != VX_OK || !writes || !shielded))
+        return code;
+    struct vx_difference lost;
+    VX_TRY(vx_compare_layers(from, to, carry->work, &lost));
+    return vx_carry_clash(carry, lost.cells ? lost.cells : 1, vx_layer_kinds[layer->kind].noun,
+                          layer->fields.id,
+                          breaks_limit ? "would leave the world, or have too much data in a chunk"
+                                       : "has been transformed or merged into");
+}

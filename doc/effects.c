@@ -1,0 +1,90 @@
+#include "doc/effects.h"
+
+#include "doc/announce.h"
+
+static bool same_options(const struct vx_layer_fields *a, const struct vx_layer_fields *b)
+{
+    return vx_str_equal(a->name, b->name) && vx_str_equal(a->properties, b->properties) &&
+           vx_point_equal(a->pivot, b->pivot) && a->compositing == b->compositing &&
+           a->visible == b->visible;
+}
+
+static void put_fields(struct vx_effects *effects, const struct vx_layer *before,
+                       const struct vx_layer *after)
+{
+    if (!before)
+        vx_announce_added(vx_effect(effects), after);
+    else if (after->kind == VX_TEMPLATE && before->era != after->era)
+        vx_announce_added(vx_effect(effects), after);
+    else if (!same_options(&before->fields, &after->fields))
+        (after->kind == VX_TEMPLATE ? vx_announce_added : vx_announce_updated)(vx_effect(effects),
+                                                                               after);
+    if (before && !vx_str_equal(before->fields.rank, after->fields.rank))
+        vx_announce_rank(vx_effect(effects), after);
+    if (!vx_point_equal(before ? before->fields.position : vx_point_all(0), after->fields.position))
+        vx_announce_position(vx_effect(effects), after);
+}
+
+enum vx_code vx_put_layer_effects(struct vx_effects *effects, const struct vx_layer *before,
+                                  const struct vx_layer *after)
+{
+    if (!before || before->record != after->record || before->era != after->era)
+        put_fields(effects, before, after);
+    if (before && (before->era != after->era || !vx_point_equal(before->anchor, after->anchor)))
+        effects->beyond_cells = true;
+    if (after->kind != VX_OBJECT_LAYER)
+        return vx_put_voxel_effects(effects, before ? before->chunks : NULL, after);
+    return vx_put_entry_effects(effects, VX_OBJECTS, after,
+                                before ? &before->objects : &(struct vx_table){0}, &after->objects);
+}
+
+enum vx_code vx_put_effects(struct vx_effects *effects, const struct vx_doc *before,
+                            const struct vx_doc *after)
+{
+    VX_TRY(vx_spend(effects->work, (size_t)VX_COST_VALUE * (before->count + after->count)));
+    for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
+        VX_TRY(
+            vx_put_entry_effects(effects, kind, NULL, &before->lists[kind], &after->lists[kind]));
+    for (uint32_t i = 0; i < before->count; i++)
+        if (!vx_doc_twin(after, before->layers[i].handle, i))
+            vx_announce_removed(vx_effect(effects), &before->layers[i]);
+    for (uint32_t i = 0; i < after->count && effects->out->size <= VX_MAX_EFFECTS_BYTES; i++)
+        VX_TRY(vx_put_layer_effects(effects, vx_doc_twin(before, after->layers[i].handle, i),
+                                    &after->layers[i]));
+    /* What was cut short is not even sure to have changed, so it counts. */
+    if (effects->out->size > VX_MAX_EFFECTS_BYTES)
+        vx_put_nil(vx_effect(effects));
+    return VX_OK;
+}
+
+enum vx_code vx_end_with_effects(struct vx_change *change, size_t mark, const struct vx_doc *before,
+                                 const struct vx_doc *after, struct vx_work *work)
+{
+    struct vx_buf *out = &change->commands;
+    struct vx_effects effects = {.out = out,
+                                 .work = work,
+                                 .change = change,
+                                 .cells_left = VX_FEW_CELLS - change->listed_cells};
+    size_t list = vx_open_array(vx_key(out, "effects"));
+    VX_TRY(vx_put_effects(&effects, before, after));
+    vx_close_array(out, list, effects.count);
+    if (effects.count)
+        change->command_count++;
+    else
+        out->size = mark;
+    change->listed_cells = VX_FEW_CELLS - effects.cells_left;
+    change->beyond_cells |= effects.beyond_cells;
+    change->by_reference |= effects.beyond_cells;
+    return VX_OK;
+}
+
+enum vx_code vx_add_bare_effects(struct vx_change *change, const struct vx_doc *before,
+                                 const struct vx_doc *after, struct vx_work *work)
+{
+    struct vx_effects effects = {.out = &change->commands, .work = work};
+    VX_TRY(vx_put_effects(&effects, before, after));
+    change->command_count += effects.count;
+    change->beyond_cells |= effects.beyond_cells;
+    change->by_reference |= effects.beyond_cells;
+    return VX_OK;
+}

@@ -1,0 +1,118 @@
+#include "doc/txn.h"
+
+#include "doc/effects.h"
+#include "doc/summary.h"
+
+enum {
+    MAX_CHUNKS_TOUCHED = 1 << 21,
+    MAX_ALL_FIELDS_BYTES = 16 << 20,
+};
+
+struct vx_buf *vx_txn_emit(struct vx_txn *txn)
+{
+    txn->change->command_count++;
+    txn->change->beyond_cells = true;
+    return &txn->change->commands;
+}
+
+struct vx_buf *vx_txn_echo(struct vx_txn *txn, size_t pairs)
+{
+    bool is_derived = txn->action->traits & VX_DERIVED;
+    struct vx_buf *out = is_derived ? &txn->change->commands : vx_txn_emit(txn);
+    struct vx_layer named = {.kind = txn->action->kind, .fields.id = txn->layer_id};
+    vx_put_command(out, txn->action->name, &named, pairs, is_derived);
+    return out;
+}
+
+static struct vx_buf *start_explanation(struct vx_change *change)
+{
+    vx_put_array(&change->effects, 2);
+    vx_put_uint(&change->effects, change->command_count - 1);
+    return &change->effects;
+}
+
+void vx_txn_explain_as_stale(struct vx_txn *txn, struct vx_box keys)
+{
+    vx_put_array(start_explanation(txn->change), 1);
+    vx_announce_stale(&txn->change->effects, txn->layer, keys);
+}
+
+enum vx_code vx_txn_explain(struct vx_txn *txn, const struct vx_layer *before,
+                            const struct vx_layer *after, bool lists_cells)
+{
+    struct vx_change *change = txn->change;
+    if (txn->is_replay)
+        return VX_OK;
+    size_t cells = lists_cells ? VX_FEW_CELLS - change->listed_cells : 0;
+    struct vx_effects effects = {.out = &change->effects, .work = txn->work, .cells_left = cells};
+    size_t list = vx_open_array(start_explanation(change));
+    VX_TRY(vx_put_layer_effects(&effects, before, after));
+    vx_close_array(effects.out, list, effects.count);
+    change->listed_cells += cells - effects.cells_left;
+    return VX_OK;
+}
+
+enum vx_code vx_txn_touch(struct vx_txn *txn, double chunks)
+{
+    txn->chunks_touched += chunks;
+    if (txn->chunks_touched > MAX_CHUNKS_TOUCHED)
+        return vx_fail(txn->error, VX_TOO_LARGE,
+                       "the submit would touch %.0f chunks, and the limit is %d",
+                       txn->chunks_touched, MAX_CHUNKS_TOUCHED);
+    txn->work->touched_chunks += (uint64_t)chunks;
+    return vx_spend(txn->work, (size_t)chunks * VX_COST_LOOKUP);
+}
+
+enum vx_code vx_txn_touch_content(struct vx_txn *txn, struct vx_part *tree, struct vx_box cells)
+{
+    struct vx_summary content;
+    VX_TRY(vx_summarize_box(tree, vx_keys_of(cells), txn->work, &content));
+    return vx_txn_touch(txn, (double)content.leaves);
+}
+
+static enum vx_code check_size(struct vx_txn *txn)
+{
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < txn->doc->count; i++)
+        bytes += txn->doc->layers[i].record->size;
+    if (bytes > MAX_ALL_FIELDS_BYTES)
+        return vx_fail(txn->error, VX_TOO_LARGE, "all layers' fields would take over %d bytes",
+                       MAX_ALL_FIELDS_BYTES);
+    return vx_spend(txn->work, (size_t)VX_COST_VALUE * txn->doc->count + VX_COST_PART);
+}
+
+enum vx_code vx_txn_add_layer(struct vx_txn *txn, struct vx_layer layer,
+                              const struct vx_layer_fields *fields)
+{
+    layer.handle = txn->doc->next_handle++;
+    layer.record = NULL;
+    VX_TRY(vx_layer_write(&layer, fields, txn->error));
+    enum vx_code code = vx_make_name_unique(txn->doc, &layer, txn->error);
+    if (code == VX_OK)
+        code = vx_doc_insert(txn->doc, &layer, txn->error);
+    vx_release(layer.record);
+    txn->layer = vx_doc_layer_by_handle(txn->doc, layer.handle);
+    return code == VX_OK ? check_size(txn) : code;
+}
+
+enum vx_code vx_txn_rewrite(struct vx_txn *txn, const struct vx_layer_fields *fields, bool *changed)
+{
+    struct vx_record *old = vx_retain(txn->layer->record);
+    enum vx_code code = vx_layer_write(txn->layer, fields, txn->error);
+    if (code == VX_OK)
+        code = vx_make_name_unique(txn->doc, txn->layer, txn->error);
+    *changed = !vx_str_equal(vx_record_str(old), vx_record_str(txn->layer->record));
+    vx_release(old);
+    txn->layer = vx_doc_restack(txn->doc, txn->layer);
+    return code == VX_OK ? check_size(txn) : code;
+}
+
+enum vx_code vx_txn_update(struct vx_txn *txn, const struct vx_layer_fields *fields,
+                           void (*announce)(struct vx_buf *out, const struct vx_layer *layer))
+{
+    bool changed = false;
+    VX_TRY(vx_txn_rewrite(txn, fields, &changed));
+    if (changed)
+        announce(vx_txn_emit(txn), txn->layer);
+    return VX_OK;
+}

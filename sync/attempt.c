@@ -1,0 +1,149 @@
+#include "sync/attempt.h"
+
+#include <inttypes.h>
+
+#include <xxhash.h>
+
+#include "doc/announce.h"
+#include "doc/apply.h"
+#include "doc/effects.h"
+#include "sync/json.h"
+#include "sync/limits.h"
+#include "sync/undo.h"
+
+static const char *const deed_names[] = {
+    [VX_UNDO] = "undo", [VX_REDO] = "redo", [VX_PUBLISH] = "staged"};
+
+enum vx_deed vx_deed_of(const struct vx_value *fields)
+{
+    const struct vx_value *commands = vx_field(fields, "commands");
+    if (!commands || commands->type != VX_ARRAY || commands->size != 1)
+        return VX_EDIT;
+    return vx_field_is(commands->items, "action", deed_names[VX_UNDO])   ? VX_UNDO
+           : vx_field_is(commands->items, "action", deed_names[VX_REDO]) ? VX_REDO
+                                                                         : VX_EDIT;
+}
+
+enum vx_code vx_attempt_hash(const struct vx_attempt *attempt, uint64_t *hash,
+                             struct vx_error *error)
+{
+    const struct vx_value *asked =
+        vx_field(attempt->fields, attempt->deed == VX_PUBLISH ? "stage" : "commands");
+    struct vx_buf bytes = {0};
+    if (asked)
+        vx_put_value(&bytes, asked);
+    *hash = XXH3_64bits(bytes.bytes, bytes.size);
+    enum vx_code code = vx_buf_check(&bytes, error);
+    vx_buf_free(&bytes);
+    return code;
+}
+
+/* Adds the size of MessagePack values as JSON, each with what may stand around it. */
+static enum vx_code add_json_size(struct vx_str values, size_t *size, struct vx_error *error)
+{
+    struct vx_arena arena = {0};
+    struct vx_buf json = {0};
+    struct vx_value value;
+    enum vx_code code = VX_OK;
+    while (values.size && (code = vx_value_next(&values, &arena, &value, error)) == VX_OK) {
+        vx_put_json(&json, &value);
+        *size += sizeof ",\"effects\":";
+    }
+    *size += json.size;
+    if (code == VX_OK)
+        code = vx_buf_check(&json, error);
+    vx_arena_free(&arena);
+    vx_buf_free(&json);
+    return code;
+}
+
+/* Whether the change fits a frame for every kind of peer. */
+static enum vx_code check_fit(const struct vx_change *change, struct vx_work *work, bool *fits)
+{
+    size_t size = change->commands.size + change->effects.size, json_size = 0;
+    *fits = size <= VX_SURELY_FITS_BYTES;
+    if (!vx_may_block(work) && (!*fits || change->by_reference))
+        return VX_SLOW;
+    if (*fits || size > VX_MAX_CONTENT_BYTES)
+        return VX_OK;
+    VX_TRY(add_json_size(vx_buf_str(&change->commands), &json_size, work->error));
+    VX_TRY(add_json_size(vx_buf_str(&change->effects), &json_size, work->error));
+    *fits = json_size <= VX_MAX_CONTENT_BYTES;
+    return VX_OK;
+}
+
+static void forget_commands(struct vx_change *change)
+{
+    vx_buf_reset(&change->commands);
+    vx_buf_reset(&change->effects);
+    change->command_count = 0;
+    change->beyond_cells = change->by_reference = true;
+}
+
+/* What does not fit goes out as its effects, with stale boxes for all voxels. If even those do not,
+ * peers get a fresh state. */
+static enum vx_code shrink_to_fit(struct vx_change *change, const struct vx_doc *after,
+                                  struct vx_work *work)
+{
+    bool fits = false;
+    VX_TRY(check_fit(change, work, &fits));
+    if (fits)
+        return VX_OK;
+    forget_commands(change);
+    VX_TRY(vx_add_bare_effects(change, change->before, after, work));
+    VX_TRY(vx_buf_check(&change->commands, work->error));
+    VX_TRY(check_fit(change, work, &fits));
+    if (!fits) {
+        forget_commands(change);
+        vx_put_action(&change->commands, "reset", 0);
+        change->command_count = 1;
+    }
+    return VX_OK;
+}
+
+static enum vx_code carry_over(struct vx_attempt *attempt, struct vx_doc **doc,
+                               struct vx_change *change, struct vx_work *work)
+{
+    if (attempt->deed != VX_PUBLISH && !attempt->top)
+        return VX_OK;
+    if (!vx_may_block(work))
+        return VX_SLOW;
+    enum vx_code code = vx_change_begin(change, doc, work);
+    struct vx_carry carry = {.doc = *doc, .work = work, .forces = attempt->deed == VX_PUBLISH};
+    if (code == VX_OK)
+        code = carry.forces ? vx_carry_change(&carry, attempt->stage_base, attempt->stage_doc)
+                            : vx_undo_step(attempt->stored, &attempt->top, &carry);
+    attempt->left_alone = carry.forces ? 0 : carry.left_alone;
+    return vx_change_end(change, doc, deed_names[attempt->deed], code, work);
+}
+
+static enum vx_code read_group(struct vx_attempt *attempt, struct vx_error *error)
+{
+    const struct vx_value *group = vx_field(attempt->fields, "group");
+    if (group && group->type != VX_INT && group->type != VX_STR)
+        return vx_fail_at(error, "group", VX_INVALID, "expected a string or an integer");
+    if (group)
+        attempt->group = 1 | (group->type == VX_STR ? XXH3_64bits(group->bytes, group->size)
+                                                    : (uint64_t)group->integer << 1);
+    return VX_OK;
+}
+
+enum vx_code vx_attempt(struct vx_attempt *attempt, struct vx_doc **doc, struct vx_change *change,
+                        struct vx_work *work)
+{
+    const struct vx_value *commands = NULL;
+    uint64_t expected = attempt->base;
+    if (attempt->deed == VX_EDIT)
+        VX_TRY(vx_get(attempt->fields, "commands", VX_REQUIRED, VX_ARRAY, &commands, work->error));
+    VX_TRY(read_group(attempt, work->error));
+    VX_TRY(vx_get_count(attempt->fields, "ifRevision", VX_OPTIONAL, &expected, work->error));
+    if (expected != attempt->base)
+        return vx_fail_at(work->error, "ifRevision", VX_CONFLICT,
+                          "the document is at revision %" PRIu64 ", not %" PRIu64, attempt->base,
+                          expected);
+    VX_TRY(commands ? vx_apply(doc, commands->items, commands->size, change, work)
+                    : carry_over(attempt, doc, change, work));
+    /* What was too large for memory once would be so again in a replay. */
+    change->by_reference |= work->spilled_bytes > 0;
+    return vx_change_conclude(change, doc, shrink_to_fit(change, *doc, work), work->error);
+}

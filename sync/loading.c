@@ -1,0 +1,118 @@
+/* Opens a document on a worker, and creates it first if asked. */
+#include "doc/apply.h"
+#include "doc/preset.h"
+#include "sync/entry.h"
+#include "sync/replay.h"
+#include "sync/task.h"
+
+struct load {
+    struct vx_task task;
+    struct vx_buf
+        preset; /* The commands that a new document starts with. Empty if it is not new. */
+    int64_t now_ms;
+    struct vx_stored *stored;
+    struct vx_head head;
+    struct vx_version version;
+};
+
+/* A preset is the document's first revision, by the peer 0. */
+static enum vx_code create(struct load *load)
+{
+    struct vx_task *task = &load->task;
+    struct vx_arena arena = {0};
+    struct vx_value commands;
+    struct vx_change change = {0};
+    struct vx_buf entries = {0}, details = {0};
+    struct vx_doc *doc = vx_doc_new();
+    enum vx_code code =
+        doc ? vx_value_parse(vx_buf_str(&load->preset), &arena, &commands, &task->error)
+            : vx_out_of_memory(&task->error);
+    if (code == VX_OK)
+        code = vx_apply(&doc, commands.items, commands.size, &change, &task->work);
+    vx_put_entry(&entries, &details, 1, (struct vx_authorship){0}, &change);
+    if (code == VX_OK && (entries.failed || details.failed))
+        code = vx_out_of_memory(&task->error);
+    struct vx_log_row first = {.last = 1,
+                               .count = change.command_count > 0,
+                               .time_ms = load->now_ms,
+                               .entries = vx_buf_str(&entries),
+                               .details = vx_buf_str(&details)};
+    if (code == VX_OK)
+        code =
+            task->hub->store->create(task->hub->store, task->authority->name, &first, &task->error);
+    vx_buf_free(&entries);
+    vx_buf_free(&details);
+    vx_change_free(&change);
+    vx_doc_release(doc);
+    vx_arena_free(&arena);
+    return code;
+}
+
+static enum vx_code load(struct vx_task *task)
+{
+    struct load *load = (struct load *)task;
+    struct vx_store *store = task->hub->store;
+    if (load->preset.size)
+        VX_TRY(create(load));
+    VX_TRY(store->open(store, task->authority->name, &load->stored, &load->head, &task->error));
+    task->work.source = &load->stored->source;
+    return vx_replay(load->stored, &load->version, load->head.revision, &task->work);
+}
+
+static enum vx_code loaded(struct vx_task *task)
+{
+    struct load *load = (struct load *)task;
+    struct vx_authority *authority = task->authority;
+    struct vx_host *host = task->hub->host;
+    vx_buf_free(&load->preset);
+    authority->stored = load->stored;
+    authority->doc = load->version.doc;
+    authority->epochs = load->head.epochs;
+    authority->last_peer = load->head.last_peer;
+    authority->revision = authority->durable_revision = load->head.revision;
+    authority->saved_revision = load->version.saved_revision;
+    authority->unsaved_bytes = vx_work_weight(&task->work);
+    authority->unsaved_since_ms = vx_now_ms(task->hub);
+    if (task->code == VX_OK) {
+        struct vx_epoch epoch = {host->random(host), authority->revision};
+        vx_buf_append(&authority->epochs, &epoch, sizeof epoch);
+        task->code = vx_buf_check(&authority->epochs, &task->error);
+    }
+    if (task->code == VX_OK || task->code == VX_NOT_FOUND)
+        authority->state = task->code == VX_OK ? VX_READY : VX_MISSING;
+    else
+        vx_authority_fail(authority, &task->error);
+    return VX_OK;
+}
+
+/* Takes the buffer. */
+static enum vx_code start(struct vx_authority *authority, struct vx_buf *preset,
+                          struct vx_error *error)
+{
+    struct load *task = vx_task_new(sizeof *task, authority, load, loaded);
+    if (!task) {
+        vx_buf_free(preset);
+        return vx_out_of_memory(error);
+    }
+    task->preset = *preset;
+    task->now_ms = vx_now_ms(authority->hub);
+    authority->state = VX_LOADING;
+    vx_task_start(&task->task);
+    return VX_OK;
+}
+
+enum vx_code vx_authority_load(struct vx_authority *authority, struct vx_error *error)
+{
+    return start(authority, &(struct vx_buf){0}, error);
+}
+
+enum vx_code vx_authority_create(struct vx_authority *authority, const struct vx_value *params,
+                                 struct vx_error *error)
+{
+    struct vx_buf preset = {0};
+    enum vx_code code = vx_put_preset(&preset, params, error);
+    if (code == VX_OK)
+        return start(authority, &preset, error);
+    vx_buf_free(&preset);
+    return code;
+}

@@ -1,0 +1,151 @@
+#include "sync/stages.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "doc/apply.h"
+#include "doc/pack.h"
+
+enum {
+    MAX_STAGES = 16,
+    LIFE_MS = 15 * 60 * 1000,
+    UNSAVED_BYTES = 16 << 20,
+};
+
+static enum vx_code reply_with_stage(struct vx_session *session, const struct vx_request *request,
+                                     const struct vx_stage *stage)
+{
+    vx_put_map(&session->hub->result, 1);
+    vx_put_text(vx_key(&session->hub->result, "stage"), stage->id);
+    return vx_reply(session, request);
+}
+
+enum vx_code vx_serve_stage_open(struct vx_session *session, const struct vx_request *request)
+{
+    struct vx_authority *authority = session->authority;
+    struct vx_host *host = session->hub->host;
+    struct vx_stage *stage = NULL;
+    unsigned count = 0;
+    DL_COUNT(authority->stages, stage, count);
+    if (count == MAX_STAGES)
+        return vx_fail(&session->error, VX_TOO_LARGE, "a document has at most %d open stages",
+                       MAX_STAGES);
+    if (!(stage = calloc(1, sizeof *stage)))
+        return vx_out_of_memory(&session->error);
+    snprintf(stage->id, sizeof stage->id, "%016" PRIx64, host->random(host));
+    memcpy(stage->user, session->grant.user, sizeof stage->user);
+    stage->base = vx_doc_retain(authority->doc);
+    stage->doc = vx_doc_retain(authority->doc);
+    stage->used_ms = vx_now_ms(session->hub);
+    DL_APPEND(authority->stages, stage);
+    return reply_with_stage(session, request, stage);
+}
+
+enum vx_code vx_stage_find(struct vx_session *session, const struct vx_value *params,
+                           struct vx_stage **stage)
+{
+    struct vx_str id = {0};
+    VX_TRY(vx_get_str(params, "stage", VX_REQUIRED, &id, &session->error));
+    DL_FOREACH(session->authority->stages, *stage) {
+        if (vx_str_is(id, (*stage)->id) && strcmp((*stage)->user, session->grant.user) == 0) {
+            (*stage)->used_ms = vx_now_ms(session->hub);
+            return (*stage)->busy ? VX_WAIT : VX_OK;
+        }
+    }
+    return vx_fail_at(&session->error, "stage", VX_NOT_FOUND,
+                      "you have no stage \"%.*s\": it may have expired, or the server restarted",
+                      VX_QUOTE(id));
+}
+
+void vx_stage_drop(struct vx_authority *authority, struct vx_stage *stage)
+{
+    DL_DELETE(authority->stages, stage);
+    vx_doc_release(stage->base);
+    vx_doc_release(stage->doc);
+    free(stage);
+}
+
+void vx_stages_expire(struct vx_authority *authority, int64_t now_ms)
+{
+    struct vx_stage *stage = NULL, *next = NULL;
+    DL_FOREACH_SAFE(authority->stages, stage, next)
+        if (!stage->busy && stage->used_ms <= now_ms - LIFE_MS)
+            vx_stage_drop(authority, stage);
+}
+
+enum vx_code vx_serve_stage_abort(struct vx_session *session, const struct vx_request *request)
+{
+    struct vx_stage *stage = NULL;
+    VX_TRY(vx_stage_find(session, request->params, &stage));
+    enum vx_code code = reply_with_stage(session, request, stage);
+    vx_stage_drop(session->authority, stage);
+    return code;
+}
+
+struct putting {
+    struct vx_task task;
+    struct vx_request request;
+    const struct vx_value *commands;
+    struct vx_stage *stage;
+    struct vx_doc *doc;
+    uint64_t unsaved_bytes;
+};
+
+static enum vx_code put(struct vx_task *task)
+{
+    struct putting *putting = (struct putting *)task;
+    struct vx_change change = {0};
+    enum vx_code code = vx_apply(&putting->doc, putting->commands->items, putting->commands->size,
+                                 &change, &task->work);
+    vx_change_free(&change);
+    VX_TRY(code);
+    if ((putting->unsaved_bytes += task->work.grown_bytes) < UNSAVED_BYTES)
+        return VX_OK;
+    struct vx_address unused;
+    putting->unsaved_bytes = 0;
+    VX_TRY(vx_task_save(task, putting->doc, &unused));
+    VX_TRY(vx_doc_own(&putting->doc, &task->work));
+    vx_doc_settle(putting->doc);
+    return VX_OK;
+}
+
+static enum vx_code was_put(struct vx_task *task)
+{
+    struct putting *putting = (struct putting *)task;
+    struct vx_session *session = task->session;
+    struct vx_stage *stage = putting->stage;
+    enum vx_code code = task->code;
+    stage->busy = false;
+    stage->used_ms = vx_now_ms(task->hub);
+
+    if (code == VX_OK && !session->ended) {
+        vx_doc_release(stage->doc);
+        stage->doc = vx_doc_retain(putting->doc);
+        stage->unsaved_bytes = putting->unsaved_bytes;
+        code = reply_with_stage(session, &putting->request, stage);
+    }
+    vx_doc_release(putting->doc);
+    return vx_conclude(session, &putting->request, code);
+}
+
+enum vx_code vx_serve_stage_put(struct vx_session *session, const struct vx_request *request)
+{
+    const struct vx_value *commands = NULL;
+    struct vx_stage *stage = NULL;
+    struct putting *putting = NULL;
+    VX_TRY(vx_stage_find(session, request->params, &stage));
+    VX_TRY(vx_get(request->params, "commands", VX_REQUIRED, VX_ARRAY, &commands, &session->error));
+    VX_TRY(vx_await_worker(session));
+    VX_TRY(vx_session_task(session, VX_INPUT, sizeof *putting, put, was_put, &putting));
+    putting->task.work.spills = true;
+    putting->request = *request;
+    putting->commands = commands;
+    putting->stage = stage;
+    putting->doc = vx_doc_retain(stage->doc);
+    putting->unsaved_bytes = stage->unsaved_bytes;
+    stage->busy = true;
+    return vx_task_start(&putting->task);
+}
