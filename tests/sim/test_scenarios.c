@@ -83,7 +83,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_document_reopens_while_a_refused_peer_lingers),
-        cmocka_unit_test(a_large_submit_that_undoes_itself_leaves_no_gap_in_the_entries),
+        cmocka_unit_test(a_large_submit_that_undoes_itself_makes_no_revision),
         cmocka_unit_test(a_peer_that_falls_off_the_stream_catches_up_from_the_log),
         cmocka_unit_test(a_submit_on_a_worker_counts_once_when_its_peer_reconnects),
     };
