@@ -24,3 +24,8 @@ vx_add_tests(test_support)
 target_link_options(test_all_or_nothing PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 add_subdirectory(../sim ../sim)
+
+foreach(name culling greedy shapes)
+  target_link_libraries(test_mesh_${name} PRIVATE m)
+endforeach()
+target_link_options(test_mesh_failures PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
