@@ -16,3 +16,6 @@ target_link_libraries(voxsync-load PRIVATE PkgConfig::msgpack PkgConfig::jansson
 add_library(slow_sync MODULE slow_sync.c)
 target_link_libraries(slow_sync PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(slow_sync PROPERTIES C_VISIBILITY_PRESET default)
+
+add_executable(voxsync-mesh-bench mesh.c)
+target_link_libraries(voxsync-mesh-bench PRIVATE vx_doc m)
