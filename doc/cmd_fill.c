@@ -1,12 +1,16 @@
 /* `box-filled`. */
 #include <stdlib.h>
 
+#include "doc/cell_notes.h"
+
+#include "doc/effects.h"
 #include "doc/fill.h"
 #include "doc/txn.h"
 
-/* A peer that wants effects gets a fill up to this size as cells, and a larger one as its box. */
+/* A fill up to this size is quicker cell by cell, which also lists them for the peers that want
+ * effects. Those get a larger one as its box. */
 enum {
-    LISTED_CELLS = 512
+    FEW_CELLS = 512
 };
 
 static enum vx_code read_only(struct vx_txn *txn, const struct vx_value *metadata,
@@ -49,6 +53,63 @@ static void echo(struct vx_txn *txn, const struct vx_fill *fill, struct vx_box b
         vx_put_uint(out, fill->only[i]);
 }
 
+static enum vx_code fill_cells_of(struct vx_txn *txn, const struct vx_fill *fill,
+                                  struct vx_point key, struct vx_cell_notes *notes)
+{
+    struct vx_point origin = vx_add(vx_origin_of(key), txn->layer->fields.position);
+    struct vx_box clip = vx_clip_to_chunk(fill->solid.box, key);
+    struct vx_mask mask;
+    VX_TRY(vx_spend(txn->work, VX_COST_PART));
+    vx_solid_mask(&fill->solid, key, &mask);
+    VX_EACH_POINT(at, clip) {
+        if (!(mask.rows[vx_index_of(at) / VX_CHUNK_EDGE] >> at.x & 1))
+            continue;
+        struct vx_cell_write write = {.cell = fill->cell};
+        if (fill->only)
+            VX_TRY(vx_layer_get(txn->layer, vx_add(origin, at), txn->work, &write.old));
+        if (fill->only && !vx_fill_replaces(fill, write.old))
+            continue;
+        VX_TRY(vx_layer_set(txn->layer, vx_add(origin, at), &write, txn->work));
+        if (write.old != write.cell)
+            vx_notes_add(notes, vx_add(origin, at), &write);
+    }
+    return VX_OK;
+}
+
+static enum vx_code fill_by_cell(struct vx_txn *txn, const struct vx_fill *fill, struct vx_box box)
+{
+    struct vx_buf cells = {0};
+    struct vx_cell_notes notes = vx_notes_begin(&cells, txn->layer, NULL);
+    struct vx_box keys = vx_keys_of(fill->solid.box);
+    enum vx_code code = VX_OK;
+    VX_EACH_POINT(key, keys)
+        code = code == VX_OK ? fill_cells_of(txn, fill, key, &notes) : code;
+    if (vx_notes_end(&notes) && code == VX_OK &&
+        (code = vx_buf_check(&cells, txn->error)) == VX_OK) {
+        echo(txn, fill, box);
+
+        if (txn->change->listed_cells + notes.list.count > VX_FEW_CELLS) {
+            vx_announce_stale(vx_txn_explain(txn, 1), txn->layer, keys);
+        } else {
+            txn->change->listed_cells += notes.list.count;
+            vx_buf_append_str(vx_txn_explain(txn, 1), vx_buf_str(&cells));
+        }
+    }
+    vx_buf_free(&cells);
+    return code;
+}
+
+static enum vx_code fill_by_chunk(struct vx_txn *txn, const struct vx_fill *fill, struct vx_box box)
+{
+    bool changed = false;
+    VX_TRY(vx_fill(fill, &txn->layer->chunks, txn->work, &changed));
+    if (changed) {
+        echo(txn, fill, box);
+        vx_announce_stale(vx_txn_explain(txn, 1), txn->layer, vx_keys_of(fill->solid.box));
+    }
+    return VX_OK;
+}
+
 enum vx_code vx_cmd_box_filled(struct vx_txn *txn, const struct vx_value *metadata)
 {
     struct vx_error *error = txn->error;
@@ -63,21 +124,8 @@ enum vx_code vx_cmd_box_filled(struct vx_txn *txn, const struct vx_value *metada
     VX_TRY(read_only(txn, metadata, &fill));
     fill.solid.box = vx_layer_local(txn->layer, box);
     fill.cell = vx_cell_of(vx_voxel_of(block_id, transform), 0);
-    struct vx_box keys = vx_keys_of(fill.solid.box);
-    VX_TRY(vx_fill_replaces_air(&fill)
-               ? vx_txn_touch(txn, vx_box_volume(keys))
+    VX_TRY(vx_fill_replaces(&fill, VX_AIR)
+               ? vx_txn_touch(txn, vx_box_volume(vx_keys_of(fill.solid.box)))
                : vx_txn_touch_content(txn, txn->layer->chunks, fill.solid.box));
-
-    struct vx_layer before = vx_layer_retain(txn->layer);
-    bool changed = false;
-    enum vx_code code = vx_fill(&fill, &txn->layer->chunks, txn->work, &changed);
-    if (code == VX_OK && changed) {
-        echo(txn, &fill, box);
-        if (vx_box_volume(box) <= LISTED_CELLS)
-            code = vx_txn_explain(txn, &before, txn->layer, true);
-        else
-            vx_txn_explain_as_stale(txn, keys);
-    }
-    vx_layer_release(&before);
-    return code;
+    return (vx_box_volume(box) <= FEW_CELLS ? fill_by_cell : fill_by_chunk)(txn, &fill, box);
 }

@@ -1,4 +1,5 @@
 /* The commands that change the stack of layers and their fields, and rewrite no voxel. */
+#include "doc/effects.h"
 #include "doc/maps.h"
 #include "doc/rank.h"
 #include "doc/txn.h"
@@ -50,6 +51,17 @@ enum vx_code vx_cmd_added(struct vx_txn *txn, const struct vx_value *metadata)
     return VX_OK;
 }
 
+static enum vx_code explain_clone(struct vx_txn *txn)
+{
+    struct vx_buf out = {0};
+    struct vx_effects effects = {.out = &out, .work = txn->work};
+    enum vx_code code = vx_put_layer_effects(&effects, NULL, txn->layer);
+    if (code == VX_OK && (code = vx_buf_check(&out, txn->error)) == VX_OK)
+        vx_buf_append_str(vx_txn_explain(txn, effects.count), vx_buf_str(&out));
+    vx_buf_free(&out);
+    return code;
+}
+
 enum vx_code vx_cmd_cloned(struct vx_txn *txn, const struct vx_value *metadata)
 {
     struct vx_layer_fields fields = txn->layer->fields;
@@ -68,7 +80,7 @@ enum vx_code vx_cmd_cloned(struct vx_txn *txn, const struct vx_value *metadata)
     vx_put_str(vx_key(out, "rank"), fields.rank);
     vx_put_uint(vx_key(out, "handle"), txn->layer->handle);
     vx_put_options(out, &txn->layer->fields, true);
-    return vx_txn_explain(txn, NULL, txn->layer, false);
+    return explain_clone(txn);
 }
 
 enum vx_code vx_cmd_removed(struct vx_txn *txn, const struct vx_value *fields)

@@ -33,25 +33,21 @@ int vx_compare_block_ids(const void *a, const void *b)
     return (int)*(const uint32_t *)a - (int)*(const uint32_t *)b;
 }
 
-static bool replaces(const struct vx_fill *fill, vx_cell cell)
+bool vx_fill_replaces(const struct vx_fill *fill, vx_cell cell)
 {
     uint32_t id = vx_block_of(vx_first(cell));
     return cell != fill->cell && (!fill->only || bsearch(&id, fill->only, fill->only_count,
                                                          sizeof id, vx_compare_block_ids));
 }
 
-bool vx_fill_replaces_air(const struct vx_fill *fill)
-{
-    return replaces(fill, VX_AIR);
-}
-
 /* Says for each entry of the chunk's palette whether it is replaced, and whether any is. */
 static bool judge_palette(const struct vx_fill *fill, const struct vx_chunk *chunk,
                           bool replaced[VX_CHUNK_CELLS])
 {
-    bool any = replaced[0] = !chunk && replaces(fill, VX_AIR);
+    bool any = replaced[0] = !chunk && vx_fill_replaces(fill, VX_AIR);
     for (unsigned entry = 0; chunk && entry < chunk->palette_size; entry++)
-        any |= replaced[entry] = chunk->uses[entry] && replaces(fill, chunk->palette[entry]);
+        any |= replaced[entry] =
+            chunk->uses[entry] && vx_fill_replaces(fill, chunk->palette[entry]);
     return any;
 }
 
@@ -148,7 +144,7 @@ enum vx_code vx_fill(const struct vx_fill *fill, struct vx_part **tree, struct v
     struct filling filling = {.fill = fill, .tree = tree, .work = work};
     struct vx_box keys = vx_keys_of(fill->solid.box);
     struct vx_part *before = vx_retain(*tree);
-    enum vx_code code = vx_fill_replaces_air(fill)
+    enum vx_code code = vx_fill_replaces(fill, VX_AIR)
                             ? fill_all(&filling, keys)
                             : vx_tree_walk(before, keys, work, fill_chunk, &filling);
     vx_release(before);

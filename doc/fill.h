@@ -12,8 +12,8 @@ struct vx_fill {
     size_t only_count;
 };
 
-/* If not, it costs by the chunks that are there, and not by the size of its box. */
-bool vx_fill_replaces_air(const struct vx_fill *fill);
+/* A fill that does not replace air costs by the chunks that are there, not by its box. */
+bool vx_fill_replaces(const struct vx_fill *fill, vx_cell cell);
 
 /* A failure may leave the tree half done. */
 enum vx_code vx_fill(const struct vx_fill *fill, struct vx_part **tree, struct vx_work *work,

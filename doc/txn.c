@@ -1,6 +1,5 @@
 #include "doc/txn.h"
 
-#include "doc/effects.h"
 #include "doc/summary.h"
 
 enum {
@@ -24,32 +23,13 @@ struct vx_buf *vx_txn_echo(struct vx_txn *txn, size_t pairs)
     return out;
 }
 
-static struct vx_buf *start_explanation(struct vx_change *change)
+struct vx_buf *vx_txn_explain(struct vx_txn *txn, size_t count)
 {
-    vx_put_array(&change->effects, 2);
-    vx_put_uint(&change->effects, change->command_count - 1);
-    return &change->effects;
-}
-
-void vx_txn_explain_as_stale(struct vx_txn *txn, struct vx_box keys)
-{
-    vx_put_array(start_explanation(txn->change), 1);
-    vx_announce_stale(&txn->change->effects, txn->layer, keys);
-}
-
-enum vx_code vx_txn_explain(struct vx_txn *txn, const struct vx_layer *before,
-                            const struct vx_layer *after, bool lists_cells)
-{
-    struct vx_change *change = txn->change;
-    if (txn->is_replay)
-        return VX_OK;
-    size_t cells = lists_cells ? VX_FEW_CELLS - change->listed_cells : 0;
-    struct vx_effects effects = {.out = &change->effects, .work = txn->work, .cells_left = cells};
-    size_t list = vx_open_array(start_explanation(change));
-    VX_TRY(vx_put_layer_effects(&effects, before, after));
-    vx_close_array(effects.out, list, effects.count);
-    change->listed_cells += cells - effects.cells_left;
-    return VX_OK;
+    struct vx_buf *out = &txn->change->effects;
+    vx_put_array(out, 2);
+    vx_put_uint(out, txn->change->command_count - 1);
+    vx_put_array(out, count);
+    return out;
 }
 
 enum vx_code vx_txn_touch(struct vx_txn *txn, double chunks)

@@ -51,12 +51,8 @@ struct vx_buf *vx_txn_emit(struct vx_txn *txn);
 /* Starts the command at hand as applied, and gives the buffer for the `pairs` of its metadata. */
 struct vx_buf *vx_txn_echo(struct vx_txn *txn, size_t pairs);
 
-/* Gives the command that was last written the effects on a layer that was `before`. */
-enum vx_code vx_txn_explain(struct vx_txn *txn, const struct vx_layer *before,
-                            const struct vx_layer *after, bool lists_cells);
-
-/* The same for a command that wrote to the transaction's layer within `keys`. */
-void vx_txn_explain_as_stale(struct vx_txn *txn, struct vx_box keys);
+/* Gives the buffer for the `count` effects of the command that was last written. */
+struct vx_buf *vx_txn_explain(struct vx_txn *txn, size_t count);
 
 /* Counts the chunks that a bulk command is about to touch against the limit. */
 enum vx_code vx_txn_touch(struct vx_txn *txn, double chunks);
