@@ -95,7 +95,7 @@ static enum vx_code follow(struct vx_session *session, const struct vx_segment *
         VX_TRY(vx_value_next(&effects, arena, &numbered, &session->error));
         /* A peer cannot clone chunks that it does not have yet. */
         if (feed->wants_effects ||
-            ((awaits || feed->queued) &&
+            ((awaits || feed->wanted.size) &&
              vx_field_is(&entry.commands[numbered.items[0].integer], "action", "cloned")))
             awaits |= follow_commands(feed, numbered.items[1].items, numbered.items[1].size);
     }

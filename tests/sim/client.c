@@ -56,6 +56,8 @@ void client_connect(struct client *client, struct vx_hub *hub, bool wants_voxels
     struct vx_buf hello = {0};
     print(&hello, "{'type':'hello','token':'%s','clientId':'same for all','area':'%s'",
           client->account->user, wants_voxels ? "all" : "none");
+    if (client->wants_effects)
+        print(&hello, ",'effects':true");
     if (client->mirror.synced)
         print(&hello, ",'resume':{'epoch':'%016" PRIx64 "','revision':%" PRIu64 "}", client->epoch,
               client->mirror.revision);
@@ -64,12 +66,13 @@ void client_connect(struct client *client, struct vx_hub *hub, bool wants_voxels
     send_text(client, &hello);
 }
 
-void client_queue(struct client *client, const char *commands)
+struct submit *client_queue(struct client *client, const char *commands)
 {
     struct vx_buf text = {0};
     print(&text, "[%s]", commands);
     struct submit submit = {.commands = msgpack_of(&text)};
     vx_buf_append(&client->account->submits, &submit, sizeof submit);
+    return submit_of(client->account, last_seq(client->account));
 }
 
 static bool may_send(const struct client *client)

@@ -7,7 +7,8 @@
 
 /* What the clients of a run have met with, so that a test can tell that it covered those cases. */
 struct tally {
-    unsigned states, resumes, rejections, stale_revisions, responses, errors, mirror_checks;
+    unsigned states, resumes, rejections, reverts, stale_revisions, responses, errors,
+        mirror_checks;
     uint64_t trace; /* A hash of all frames, in their order. */
 };
 
@@ -16,6 +17,7 @@ struct client {
     struct account *account;
     struct tally *tally;
     enum vx_spelling spelling;
+    bool wants_effects;
     /* The one that is not in use may have been given up, while the server thinks that it is alive.
      */
     struct connection connections[2], *connection;
@@ -34,7 +36,7 @@ struct client {
 void client_connect(struct client *client, struct vx_hub *hub, bool wants_voxels);
 void close_connection(struct connection *connection);
 /* Queues a submit. The text is commands with commas between them. */
-void client_queue(struct client *client, const char *commands);
+struct submit *client_queue(struct client *client, const char *commands);
 
 /* These do nothing unless the connection is ready for them. */
 

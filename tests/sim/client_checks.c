@@ -1,22 +1,8 @@
 /* What each message from the server must satisfy. Above all, the ledger must already have it. */
 #include "client.h"
 
-#include <stdio.h>
-
 #include "disk.h"
 #include "support/check.h"
-
-static void copy_text(char *text, size_t size, struct vx_str str)
-{
-    snprintf(text, size, "%.*s", VX_QUOTE(str));
-}
-
-static uint64_t hex_at(const struct vx_value *map, const char *name)
-{
-    char text[32];
-    copy_text(text, sizeof text, str_at(map, name));
-    return strtoull(text, NULL, 16);
-}
 
 static uint64_t durable_revision_at(const struct client *client, const struct vx_value *map,
                                     const char *name)
@@ -34,6 +20,7 @@ static void settle_up_to(struct client *client, uint64_t seq, uint64_t revision)
         const struct submit *submit = submit_of(client->account, ++client->acked);
         assert_int_equal(submit->rejection_seen, submit->rejected);
         assert_in_range(submit->revision, 0, revision);
+        client->tally->reverts += submit->may_idle && submit->revision;
     }
 }
 
@@ -100,7 +87,7 @@ static void on_revisions(struct client *client, const struct vx_value *message)
 static void on_response(struct client *client, const struct vx_value *message)
 {
     char id[48], *rest = NULL;
-    copy_text(id, sizeof id, str_at(message, "id"));
+    COPY_TEXT(id, str_at(message, "id"));
     assert_int_equal(strtoull(id, &rest, 10), ++client->requests_answered);
     if (vx_field(message, "error")) {
         assert_same_bytes(str_at(field(message, "error"), "message"), vx_str(DISK_FAULT));

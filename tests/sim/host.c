@@ -85,3 +85,10 @@ bool host_step(struct host *host)
     }
     return true;
 }
+
+void host_drain(struct host *host, struct vx_hub *hub)
+{
+    do
+        vx_hub_flush(hub);
+    while (host_step(host));
+}

@@ -22,3 +22,5 @@ struct host host_new(struct random *random);
 void host_free(struct host *host);
 /* Runs one job, or finishes one that has run. False if there is none. */
 bool host_step(struct host *host);
+/* Runs jobs until there are none. */
+void host_drain(struct host *host, struct vx_hub *hub);

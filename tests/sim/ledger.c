@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "doc/carry.h"
 #include "support/check.h"
+#include "sync/attempt.h"
 
 static void note_digest(struct ledger *ledger)
 {
@@ -20,6 +22,16 @@ struct ledger ledger_new(void)
     return ledger;
 }
 
+static void drop_steps(struct vx_buf *stack, size_t count)
+{
+    for (; count > 0 && stack->size; count--) {
+        stack->size -= sizeof(struct step);
+        const struct step *step = &VX_ITEMS(stack, struct step)[VX_COUNT(stack, struct step)];
+        vx_doc_release(step->before);
+        vx_doc_release(step->after);
+    }
+}
+
 void ledger_free(struct ledger *ledger)
 {
     for (struct account *account = ledger->accounts; account < ledger->accounts + CLIENTS;
@@ -27,6 +39,10 @@ void ledger_free(struct ledger *ledger)
         for (uint64_t seq = 1; seq <= last_seq(account); seq++)
             vx_buf_free(&submit_of(account, seq)->commands);
         vx_buf_free(&account->submits);
+        for (size_t i = 0; i < COUNT_OF(account->stacks); i++) {
+            drop_steps(&account->stacks[i], SIZE_MAX);
+            vx_buf_free(&account->stacks[i]);
+        }
     }
     vx_buf_free(&ledger->digests);
     vx_buf_free(&ledger->epochs);
@@ -53,17 +69,64 @@ bool ledger_has_epoch(const struct ledger *ledger, uint64_t id)
     return false;
 }
 
-/* The submit must have no outcome yet. */
-static struct submit *open_submit(struct ledger *ledger, uint64_t peer, uint64_t seq)
+static struct account *account_of(struct ledger *ledger, uint64_t peer)
 {
     struct account *account = ledger->accounts;
     while (account->peer != peer)
         require(++account < ledger->accounts + CLIENTS, "peer %" PRIu64 " is unknown", peer);
+    return account;
+}
+
+/* The submit must have no outcome yet. */
+static struct submit *open_submit(struct ledger *ledger, uint64_t peer, uint64_t seq)
+{
+    const struct account *account = account_of(ledger, peer);
     struct submit *submit = submit_of(account, seq);
     require(!submit->revision && !submit->rejected, "%s: %" PRIu64 " is settled twice",
             account->user, seq);
     assert_true(seq > account->settled);
     return submit;
+}
+
+static enum vx_deed read_submit(const struct submit *submit, struct vx_arena *arena,
+                                struct vx_value *commands)
+{
+    struct vx_error error;
+    assert_ok(vx_value_parse(vx_buf_str(&submit->commands), arena, commands, &error), &error);
+    struct vx_value pair[] = {vx_value_text("commands"), *commands};
+    return vx_deed_of(&(struct vx_value){VX_MAP, 1, .items = pair});
+}
+
+static void revert(struct document *document, struct vx_buf *stack)
+{
+    require(stack->size, "a revision reverts nothing");
+    const struct step *step = &VX_ITEMS(stack, struct step)[VX_COUNT(stack, struct step) - 1];
+    struct vx_work work = work_on(document);
+    assert_ok(vx_doc_own(&document->doc, &work), work.error);
+    assert_ok(vx_carry_change(&(struct vx_carry){.doc = document->doc, .work = &work}, step->after,
+                              step->before),
+              work.error);
+    drop_steps(stack, 1);
+}
+
+static void apply_submit(struct document *document, struct account *account, uint64_t seq,
+                         struct vx_arena *arena)
+{
+    struct vx_value commands;
+    enum vx_deed deed = VX_EDIT;
+    /* An undo without a revision has still taken its step off the stack. */
+    while (++account->stacked < seq)
+        if ((deed = read_submit(submit_of(account, account->stacked), arena, &commands)) != VX_EDIT)
+            drop_steps(&account->stacks[deed == VX_REDO], 1);
+    struct step step = {.before = vx_doc_retain(document->doc)};
+    if ((deed = read_submit(submit_of(account, seq), arena, &commands)) == VX_EDIT) {
+        assert_ok(apply_values(document, commands.items, commands.size), &document->error);
+        drop_steps(&account->stacks[1], SIZE_MAX);
+    } else {
+        revert(document, &account->stacks[deed == VX_REDO]);
+    }
+    step.after = vx_doc_retain(document->doc);
+    vx_buf_append(&account->stacks[deed == VX_UNDO], &step, sizeof step);
 }
 
 static void record_revisions(struct ledger *ledger, const struct vx_log_row *row)
@@ -73,15 +136,11 @@ static void record_revisions(struct ledger *ledger, const struct vx_log_row *row
     struct vx_arena arena = {0};
     assert_int_equal(row->last - row->count, ledger->revision);
     while (entries.size) {
-        struct vx_value entry, commands;
+        struct vx_value entry;
         assert_ok(vx_value_next(&entries, &arena, &entry, &document->error), &document->error);
-        struct submit *submit =
-            open_submit(ledger, (uint64_t)entry.items[0].integer, (uint64_t)entry.items[1].integer);
-        submit->revision = ++ledger->revision;
-        assert_ok(
-            vx_value_parse(vx_buf_str(&submit->commands), &arena, &commands, &document->error),
-            &document->error);
-        assert_ok(apply_values(document, commands.items, commands.size), &document->error);
+        uint64_t peer = (uint64_t)entry.items[0].integer, seq = (uint64_t)entry.items[1].integer;
+        open_submit(ledger, peer, seq)->revision = ++ledger->revision;
+        apply_submit(document, account_of(ledger, peer), seq, &arena);
         note_digest(ledger);
     }
     assert_int_equal(row->last, ledger->revision);
@@ -103,13 +162,14 @@ static void record_peer(struct ledger *ledger, const struct vx_peer_row *row)
     }
 }
 
-/* No client sends a submit that changes nothing, so each has a revision or a rejection. */
+/* Each submit that is sure to change something has a revision or a rejection. */
 static void check_outcomes(const struct account *account)
 {
     uint64_t latest = 0;
     for (uint64_t seq = 1; seq <= last_seq(account); seq++) {
         const struct submit *submit = submit_of(account, seq);
-        assert_int_equal(submit->revision || submit->rejected, seq <= account->settled);
+        if (submit->revision || submit->rejected || !submit->may_idle)
+            assert_int_equal(submit->revision || submit->rejected, seq <= account->settled);
         assert_true(!submit->revision || submit->revision > latest);
         latest = submit->revision ? submit->revision : latest;
     }

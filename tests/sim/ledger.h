@@ -1,5 +1,6 @@
 /* What is durable, worked out apart from the hub: the ledger takes only the order of submits from
- * the log, and applies them as their clients wrote them. */
+ * the log, and applies them as their clients wrote them. It undoes from versions that it keeps in
+ * memory, where the hub goes by the log. */
 #pragma once
 
 #include "doc/store.h"
@@ -12,15 +13,22 @@ enum {
 struct submit {
     struct vx_buf commands; /* A MessagePack array. */
     uint64_t revision;      /* 0 until it is in the log. */
+    bool may_idle;          /* It may change nothing, and then gets no revision. */
     bool rejected;
     bool rejection_seen; /* By its client. */
 };
 
+struct step {
+    struct vx_doc *before, *after;
+};
+
 struct account {
     char user[8];
-    uint64_t peer;         /* 0 until the disk has it. */
-    uint64_t settled;      /* The last `seq` whose outcome is on disk. */
-    struct vx_buf submits; /* Of struct submit, from `seq` 1 on. */
+    uint64_t peer;           /* 0 until the disk has it. */
+    uint64_t settled;        /* The last `seq` whose outcome is on disk. */
+    struct vx_buf submits;   /* Of struct submit, from `seq` 1 on. */
+    struct vx_buf stacks[2]; /* Of struct step: to undo, and to redo. */
+    uint64_t stacked;        /* The last `seq` that they reflect. */
 };
 
 struct ledger {

@@ -6,7 +6,9 @@
 struct mirror {
     struct document document;
     uint64_t revision;
-    bool synced; /* It awaits no chunks. */
+    bool synced;       /* It awaits no chunks. */
+    bool awaits_state; /* After a `reset`. */
+    bool awaits_more;  /* Of a state. */
 };
 
 void mirror_state(struct mirror *mirror, const struct vx_value *message);

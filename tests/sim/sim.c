@@ -36,7 +36,8 @@ void sim_start(struct sim *sim, uint64_t seed)
         sim->clients[i] = (struct client){.ledger = &sim->ledger,
                                           .account = &sim->ledger.accounts[i],
                                           .tally = &sim->tally,
-                                          .spelling = i == 1 ? VX_JSON : VX_MSGPACK};
+                                          .spelling = i == 1 ? VX_JSON : VX_MSGPACK,
+                                          .wants_effects = i % 2};
         client_connect(&sim->clients[i], sim->hub, true);
     }
     client_queue(sim->clients, ADD_LAYER("tally") "," ADD_LAYER("bulk"));
@@ -55,9 +56,7 @@ void sim_step(struct sim *sim)
 
 void sim_drain(struct sim *sim)
 {
-    do
-        vx_hub_flush(sim->hub);
-    while (host_step(&sim->host));
+    host_drain(&sim->host, sim->hub);
 }
 
 void sim_settle(struct sim *sim)

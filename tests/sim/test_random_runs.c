@@ -44,6 +44,9 @@ static void act(struct sim *sim, struct client *client, const struct weather *we
     struct random *random = &sim->scene.random;
     if (strikes(sim, 25))
         queue_submit(sim, client, false);
+    /* The first client has added the layers that all others write to. */
+    if (client != sim->clients && strikes(sim, 60))
+        client_queue(client, one_in(random, 3) ? REDO : UNDO)->may_idle = true;
     if (strikes(sim, 5))
         client_submit(client, 1 + random_below(random, 4));
     if (strikes(sim, 40))
@@ -120,7 +123,8 @@ static void run_calm(uint64_t seed)
 TEST(mirrors_follow_the_authority_however_jobs_and_readers_stall)
 {
     each_seed(3, run_calm);
-    assert_true(met.mirror_checks && met.stale_revisions && met.rejections && met.responses);
+    assert_true(met.mirror_checks && met.stale_revisions && met.rejections && met.responses &&
+                met.reverts);
     assert_int_equal(met.errors, 0);
 }
 

@@ -1,6 +1,7 @@
 /* Orders of events that chance seldom comes upon. */
 #include "sim.h"
 #include "support/check.h"
+#include "support/script.h"
 
 TEST(a_failed_document_reopens_while_a_refused_peer_lingers)
 {
@@ -33,7 +34,7 @@ TEST(a_large_submit_that_undoes_itself_makes_no_revision)
     print_bulk(&text, VX_MAX_BLOCK_ID);
     print(&text, ",");
     print_bulk(&text, 0);
-    client_queue(sim.clients, text.bytes);
+    client_queue(sim.clients, text.bytes)->may_idle = true;
     vx_buf_free(&text);
     sim_settle(&sim);
     assert_int_equal(sim.ledger.revision, 1);
@@ -79,6 +80,67 @@ TEST(a_submit_on_a_worker_counts_once_when_its_peer_reconnects)
     sim_free(&sim);
 }
 
+TEST(a_revision_whose_effects_fit_no_frame_brings_a_fresh_state)
+{
+    struct sim sim;
+    sim_start(&sim, 2);
+    struct vx_buf text = {0};
+    print(&text, ON_OBJECTS("layer-added", "") "," ROW("bulk", 0, 40, 1));
+    for (unsigned i = 0; i < 30; i++)
+        print(&text,
+              "," ON_OBJECTS("added", "'object':{'id':'%u','x':0,'y':0,'z':0,'note':'%050000u'}"),
+              i, i);
+    sim.tally.states = 0;
+    client_queue(sim.clients, text.bytes);
+    client_queue(sim.clients, SET("bulk", 0, 2));
+    vx_buf_free(&text);
+    sim_settle(&sim);
+    assert_true(sim.tally.states >= CLIENTS);
+
+    client_queue(sim.clients, ON_OBJECTS("layer-removed", ""));
+    sim_settle(&sim);
+    sim.tally.states = 0;
+    client_queue(sim.clients, UNDO);
+    sim_settle(&sim);
+    assert_true(sim.tally.states >= CLIENTS);
+    assert_int_equal(ledger_digest(&sim.ledger, 5), ledger_digest(&sim.ledger, 3));
+    sim_free(&sim);
+}
+
+static void clone_behind_a_peers_back(uint64_t seed)
+{
+    struct sim sim;
+    sim_start(&sim, seed);
+    struct client *writer = sim.clients, *resumer = &sim.clients[2];
+    struct vx_buf text = {0};
+    print_bulk(&text, 1);
+    client_queue(writer, text.bytes);
+    vx_buf_free(&text);
+    sim_settle(&sim);
+
+    close_connection(resumer->connection);
+    client_queue(writer, CLONE("bulk", "first"));
+    client_submit(writer, 1);
+    sim_drain(&sim);
+    client_connect(resumer, sim.hub, true);
+    sim_settle(&sim);
+
+    /* This one clones a layer that peers have just been told is stale, or are still joining. */
+    resumer->mirror.synced = false;
+    client_connect(resumer, sim.hub, true);
+    client_queue(writer, REBASE("bulk", 3));
+    client_queue(writer, CLONE("bulk", "second") "," REMOVE("bulk"));
+    client_submit(writer, 2);
+    sim_settle(&sim);
+    assert_int_equal(sim.ledger.revision, 5);
+    sim_free(&sim);
+}
+
+TEST(a_clones_chunks_go_only_to_peers_that_await_chunks)
+{
+    each_seed(2, clone_behind_a_peers_back);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +148,8 @@ int main(void)
         cmocka_unit_test(a_large_submit_that_undoes_itself_makes_no_revision),
         cmocka_unit_test(a_peer_that_falls_off_the_stream_catches_up_from_the_log),
         cmocka_unit_test(a_submit_on_a_worker_counts_once_when_its_peer_reconnects),
+        cmocka_unit_test(a_revision_whose_effects_fit_no_frame_brings_a_fresh_state),
+        cmocka_unit_test(a_clones_chunks_go_only_to_peers_that_await_chunks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

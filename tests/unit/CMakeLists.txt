@@ -6,7 +6,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC vx_sync vx_storage PkgConfig::cmocka PRIVATE PkgConfig::sqlite)
+target_link_libraries(test_support PUBLIC vx_sync vx_storage PkgConfig::cmocka m PRIVATE PkgConfig::sqlite)
 
 # Makes a program and a test of each test_*.c in the calling folder.
 function(vx_add_tests library)
@@ -21,6 +21,9 @@ function(vx_add_tests library)
 endfunction()
 
 vx_add_tests(test_support)
+target_compile_definitions(test_vectors PRIVATE
+  DEFAULT_VECTORS="${PROJECT_SOURCE_DIR}/../shared/vectors/model.json")
+set_tests_properties(test_vectors PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 target_link_options(test_all_or_nothing PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 add_subdirectory(../sim ../sim)

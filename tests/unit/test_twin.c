@@ -5,31 +5,9 @@
 
 enum {
     SEEDS = 10, /* Each kind of scene once. */
-    SUBMITS = 100,
+    SUBMITS = 140,
     SUBMITS_PER_COMPARISON = 20,
 };
-
-/* Submits a few commands that the twin takes, and then the first that it refuses, if any. */
-static void edit_both(struct scene *scene, struct twin *twin, struct document *document)
-{
-    struct vx_buf taken = {0}, command = {0};
-    struct vx_arena arena = {0};
-    enum vx_code code = VX_OK;
-    print(&taken, "%s", "");
-    for (int32_t left = random_between(&scene->random, 1, 3); left > 0 && code == VX_OK; left--) {
-        command.size = 0;
-        scene_command(scene, &command);
-        struct vx_value value = parse_json(&arena, vx_buf_str(&command));
-        if ((code = twin_apply(twin, &value)) == VX_OK)
-            print(&taken, "%s%s", taken.size ? "," : "", command.bytes);
-    }
-    submit(document, "%s", taken.bytes);
-    if (code != VX_OK)
-        assert_int_equal(try_submit(document, "%s", command.bytes), code);
-    vx_buf_free(&taken);
-    vx_buf_free(&command);
-    vx_arena_free(&arena);
-}
 
 static const struct twin_layer *some_layer(struct scene *scene, const struct twin *twin)
 {
@@ -47,10 +25,13 @@ static void compare_reads(uint64_t seed)
         const struct twin_layer *layer = some_layer(&scene, &twin);
         assert_same_cell(&twin, &document, layer, scene_point(&scene));
         assert_same_cell(&twin, &document, NULL, scene_point(&scene));
+        assert_same_rest(&twin, &document);
         if (i % SUBMITS_PER_COMPARISON)
             continue;
         assert_same_info(&twin, &document);
         assert_same_box(&twin, &document, layer, scene_box(&scene));
+        if (twin.template_count)
+            assert_same_box(&twin, &document, twin.templates, vx_world_box());
         assert_same_box(&twin, &document, NULL, i < SUBMITS ? scene_box(&scene) : vx_world_box());
     }
     document_free(&document);
@@ -67,6 +48,7 @@ static void compare_digests(uint64_t seed)
     struct scene scene = scene_of(seed);
     struct twin twin = {0};
     struct document document = document_new();
+    scene.omits = SCENE_DATA | SCENE_TEMPLATES | SCENE_ENTRIES;
     for (unsigned i = 0; i < SUBMITS / 2; i++) {
         edit_both(&scene, &twin, &document);
         digest_of(&document); /* Leaves hashes behind that the next edit must throw away. */
@@ -87,6 +69,24 @@ TEST(the_digest_depends_on_content_and_not_on_history)
     each_seed(SEEDS, compare_digests);
 }
 
+/* A change that its commands do not spell out is kept by its result, as in the log. */
+static void follow(struct document *replica, struct document *document)
+{
+    if (document->change.by_reference) {
+        document_free(replica);
+        *replica = document_copy(document);
+        return;
+    }
+    const struct vx_value *applied = as_applied(document);
+    struct vx_work work = work_on(replica);
+    vx_change_reset(&replica->change);
+    assert_ok(vx_reapply(&replica->doc, applied->items, applied->size, &replica->change, &work),
+              work.error);
+    if (!memmem(document->result.bytes, document->result.size, "effects", strlen("effects")))
+        assert_same_bytes(vx_buf_str(&replica->change.commands),
+                          vx_buf_str(&document->change.commands));
+}
+
 static void replay(uint64_t seed)
 {
     struct scene scene = scene_of(seed);
@@ -95,12 +95,8 @@ static void replay(uint64_t seed)
     for (unsigned i = 0; i < 2 * SUBMITS; i++) {
         commands.size = 0;
         scene_commands(&scene, 1 + i % 3, &commands);
-        if (try_submit(&document, "%s", commands.bytes) == VX_OK) {
-            const struct vx_value *applied = as_applied(&document);
-            assert_ok(apply_values(&replica, applied->items, applied->size), &replica.error);
-            assert_same_bytes(vx_buf_str(&replica.change.commands),
-                              vx_buf_str(&document.change.commands));
-        }
+        if (try_submit(&document, "%s", commands.bytes) == VX_OK)
+            follow(&replica, &document);
         assert_int_equal(digest_of(&replica), digest_of(&document));
     }
     vx_buf_free(&commands);

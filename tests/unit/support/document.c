@@ -2,11 +2,13 @@
 
 #include "doc/digest.h"
 #include "doc/pack.h"
+#include "storage/compression.h"
 #include "support/check.h"
 
 struct document document_new(void)
 {
-    return (struct document){.doc = vx_doc_new(), .budget_ns = VX_UNLIMITED};
+    static struct vx_source in_memory = {.deflate = vx_deflate, .inflate = vx_inflate_foreign};
+    return (struct document){.doc = vx_doc_new(), .source = &in_memory, .budget_ns = VX_UNLIMITED};
 }
 
 struct document document_copy(const struct document *original)

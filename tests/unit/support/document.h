@@ -7,8 +7,8 @@
 
 struct document {
     struct vx_doc *doc;
-    struct vx_source *source; /* NULL while nothing of it is on disk. */
-    int64_t budget_ns;        /* For each submit and request. */
+    struct vx_source *source;
+    int64_t budget_ns; /* For each submit and request. */
     struct vx_error error;
     struct vx_change change; /* Of the last submit. */
 
@@ -40,4 +40,6 @@ uint64_t digest_of(struct document *document);
 /* Formats of commands. */
 #define COMMAND(action, layer, metadata)                                                           \
     "{'action':'" action "','layerId':'" layer "','metadata':{" metadata "}}"
+#define UNDO "{'action':'undo'}"
+#define REDO "{'action':'redo'}"
 #define ADD_LAYER(layer) COMMAND("added", layer, "'name':'" layer "'")

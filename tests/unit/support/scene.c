@@ -2,6 +2,7 @@
 
 #include "doc/cell.h"
 #include "support/check.h"
+#include "support/chunks.h"
 #include "support/text.h"
 
 enum {
@@ -66,6 +67,14 @@ static void position(struct scene *scene, struct vx_buf *out)
     print(out, "'position':" POINT, XYZ(point));
 }
 
+static void turn(struct scene *scene, struct vx_buf *out)
+{
+    print(out, "'rotation':%d", random_between(&scene->random, -5, 5));
+    print_flag(scene, out, "flipX", 2);
+    print_flag(scene, out, "flipY", 2);
+    print_flag(scene, out, "flipZ", 2);
+}
+
 static void voxel(struct scene *scene, struct vx_buf *out)
 {
     position(scene, out);
@@ -73,10 +82,8 @@ static void voxel(struct scene *scene, struct vx_buf *out)
     print_flag(scene, out, "merge", 2);
     if (!one_in(&scene->random, 3))
         return;
-    print_choice(scene, out, "rotation", -5, 5);
-    print_flag(scene, out, "flipX", 2);
-    print_flag(scene, out, "flipY", 2);
-    print_flag(scene, out, "flipZ", 2);
+    print(out, ",");
+    turn(scene, out);
 }
 
 typedef void metadata_printer(struct scene *scene, struct vx_buf *out);
@@ -127,9 +134,12 @@ static void patch(struct scene *scene, struct vx_buf *out)
 
 static void fill(struct scene *scene, struct vx_buf *out)
 {
+    static const char *const shapes[] = {"box", "box", "ellipsoid", "cylinder"};
     struct vx_box box = scene_box(scene);
     print(out, BOX ",'blockId':%d", CORNERS(box), some_block(scene, 0));
     print_choice(scene, out, "transform", 0, 1);
+    print(out, ",'shape':'%s'", shapes[random_below(&scene->random, COUNT_OF(shapes))]);
+    print_flag(scene, out, "hollow", 3);
     if (one_in(&scene->random, 2)) {
         print(out, ",'only':[%d", some_block(scene, 0));
         print(out, ",%d]", some_block(scene, 0));
@@ -161,23 +171,188 @@ static void options(struct scene *scene, struct vx_buf *out)
     print(out, ",'visible':%s}", one_in(&scene->random, 4) ? "false" : "true");
 }
 
+/* Some lie on the grid of chunks, where whole chunks can be handed on. */
+static struct vx_point some_offset(struct scene *scene)
+{
+    if (scene->far_moves && one_in(&scene->random, 3))
+        return random_point(&scene->random, vx_world_box());
+    if (one_in(&scene->random, 3))
+        return vx_origin_of(random_point(&scene->random, vx_cube(vx_point_all(-1), 3)));
+    return random_point(&scene->random, vx_cube(vx_point_all(-9), 19));
+}
+
 static void move(struct scene *scene, struct vx_buf *out)
 {
-    bool far = scene->far_moves && one_in(&scene->random, 2);
-    struct vx_point point =
-        random_point(&scene->random, far ? vx_world_box() : vx_cube(vx_point_all(-9), 19));
+    struct vx_point point = some_offset(scene);
     print(out, "'%s':" POINT, one_in(&scene->random, 2) ? "delta" : "position", XYZ(point));
 }
 
+static void rebase(struct scene *scene, struct vx_buf *out)
+{
+    struct vx_point point = some_offset(scene);
+    print(out, "'position':" POINT, XYZ(point));
+}
+
+static int some_layer(struct scene *scene)
+{
+    return 'a' + random_between(&scene->random, 0, LAYERS - 1);
+}
+
+static void copy_of_layer(struct scene *scene, struct vx_buf *out)
+{
+    print(out, "'cloneId':'%c',", some_layer(scene));
+    rank(scene, out);
+    if (one_in(&scene->random, 2)) {
+        print(out, ",");
+        options(scene, out);
+    }
+}
+
+static void target(struct scene *scene, struct vx_buf *out)
+{
+    print(out, "'targetLayerId':'%c'", some_layer(scene));
+}
+
+static void maybe_transform(struct scene *scene, struct vx_buf *out)
+{
+    if (!one_in(&scene->random, 3))
+        print_choice(scene, out, "transform", 0, VX_MAX_TRANSFORM);
+}
+
+static void copy_of_box(struct scene *scene, struct vx_buf *out)
+{
+    struct vx_box box = scene_box(scene);
+    struct vx_point to = scene_point(scene);
+    print(out, BOX ",'to':" POINT, CORNERS(box), XYZ(to));
+    print_flag(scene, out, "move", 2);
+    maybe_transform(scene, out);
+    if (one_in(&scene->random, 2)) {
+        print(out, ",");
+        target(scene, out);
+    }
+}
+
+static struct vx_chunk *some_chunk(struct scene *scene)
+{
+    static const vx_cell palette[] = {VX_AIR, (vx_cell)0x100 << 32, (vx_cell)0x205 << 32 | 0x310};
+    uint16_t entries[VX_CHUNK_CELLS] = {0};
+    unsigned indices[VX_ATTACHMENT + 1];
+    size_t count = 0, stride = one_in(&scene->random, 4) ? 1 : 200;
+    for (unsigned i = 0; i < VX_CHUNK_CELLS; i += 1 + random_below(&scene->random, stride)) {
+        entries[i] = (uint16_t)random_between(&scene->random, 1, 2);
+        if (one_in(&scene->random, 3))
+            indices[count++] = i;
+    }
+    if (one_in(&scene->random, 2))
+        indices[count++] = VX_ATTACHMENT;
+    struct vx_chunk *chunk = vx_chunk_new(palette, COUNT_OF(palette), entries);
+    if (count && !(scene->omits & SCENE_DATA))
+        give_bytes(chunk, indices, count, (char)random_between(&scene->random, 'A', 'Z'));
+    return chunk;
+}
+
+static void chunks(struct scene *scene, struct vx_buf *out)
+{
+    print(out, "'chunks':[");
+    for (int32_t left = random_between(&scene->random, 1, 2); left > 0; left--) {
+        struct vx_point key = vx_key_of(scene_point(scene));
+        print_chunk(out, key, one_in(&scene->random, 4) ? NULL : some_chunk(scene));
+        print(out, "%s", left > 1 ? "," : "]");
+    }
+}
+
+static void template_id(struct scene *scene, struct vx_buf *out)
+{
+    print(out, "'templateId':'t%u'", random_below(&scene->random, 2));
+}
+
+static void capture(struct scene *scene, struct vx_buf *out)
+{
+    struct vx_box box = scene_box(scene);
+    struct vx_point pivot = scene_point(scene);
+    template_id(scene, out);
+    print(out, ",'name':'Captured'");
+    if (!one_in(&scene->random, 4))
+        print(out, "," BOX, CORNERS(box));
+    if (one_in(&scene->random, 2))
+        print(out, ",'pivot':" POINT, XYZ(pivot));
+}
+
+static void placement(struct scene *scene, struct vx_buf *out)
+{
+    template_id(scene, out);
+    print(out, ",");
+    position(scene, out);
+    print_flag(scene, out, "overwrite", 2);
+    maybe_transform(scene, out);
+}
+
+static void template_fields(struct scene *scene, struct vx_buf *out)
+{
+    struct vx_point pivot = random_point(&scene->random, vx_cube(vx_point_all(-2), 5));
+    name(scene, out);
+    print(out, ",'pivot':" POINT, XYZ(pivot));
+}
+
+/* One chunk, with a run of air and then one of each palette entry. */
+static void template_form(struct scene *scene, struct vx_buf *out)
+{
+    int32_t size = 2 << random_below(&scene->random, 3), volume = size * size * size;
+    int32_t air = random_between(&scene->random, 1, volume - 2);
+    struct vx_point at = random_point(&scene->random, vx_cube(vx_point_all(-2), 4));
+    print(out, "'template':{'id':'t%u',", random_below(&scene->random, 2));
+    template_fields(scene, out);
+    print(out, ",'chunkSize':%d,'palette':[{'block':%d,'transform':12},{'block':3,'transform':1}]",
+          size, some_block(scene, 1));
+    print(out, ",'chunks':[{'at':[%d,%d,%d],'runs':[%d,0,1,2,%d,1]}]}", XYZ(at), air,
+          volume - air - 1);
+}
+
+static void template_patch(struct scene *scene, struct vx_buf *out)
+{
+    template_id(scene, out);
+    print(out, ",'patch':{");
+    template_fields(scene, out);
+    print(out, "}");
+}
+
+static void shorthand(struct scene *scene, struct vx_buf *out)
+{
+    print(out, "['%c'", some_layer(scene));
+    more_flat_cells(scene, out, one_in(&scene->random, 2) ? 1 : 12);
+    print(out, "]");
+}
+
 static const struct action {
-    const char *name; /* NULL for the shorthand. */
+    const char *name; /* NULL if `metadata` prints the whole command. */
     metadata_printer *metadata;
-    unsigned weight;
+    unsigned weight, topic;
+    bool at_top;
 } actions[] = {
-    {"added", new_layer, 10},       {"removed", NULL, 1},          {"updated", options, 3},
-    {"layer-moved", rank, 3},       {"position-updated", move, 5}, {"voxel-set", voxel, 12},
-    {"voxel-removed", position, 6}, {"voxels-set", voxels, 6},     {"voxels-removed", positions, 5},
-    {"voxels-patched", patch, 5},   {"box-filled", fill, 10},      {NULL, NULL, 10},
+    {"added", new_layer, .weight = 12},
+    {"cloned", copy_of_layer, .weight = 8},
+    {"removed", NULL, .weight = 1},
+    {"updated", options, .weight = 3},
+    {"layer-moved", rank, .weight = 3},
+    {"position-updated", move, .weight = 5},
+    {"position-rebased", rebase, .weight = 5},
+    {"layer-transformed", turn, .weight = 5},
+    {"merged", target, .weight = 4},
+    {"voxel-set", voxel, .weight = 10},
+    {"voxel-removed", position, .weight = 4},
+    {"voxels-set", voxels, .weight = 5},
+    {"voxels-removed", positions, .weight = 4},
+    {"voxels-patched", patch, .weight = 4},
+    {"box-filled", fill, .weight = 10},
+    {"box-copied", copy_of_box, .weight = 7},
+    {"chunks-replaced", chunks, .weight = 5},
+    {NULL, shorthand, .weight = 8},
+    {"template-captured", capture, .weight = 4, SCENE_TEMPLATES},
+    {"template-placed", placement, .weight = 6, SCENE_TEMPLATES},
+    {"template-defined", template_form, 2, SCENE_TEMPLATES, true},
+    {"template-updated", template_patch, 2, SCENE_TEMPLATES, true},
+    {"template-removed", template_id, 1, SCENE_TEMPLATES, true},
+    {NULL, scene_entry_command, .weight = 35, SCENE_ENTRIES},
 };
 
 static const struct action *some_action(struct scene *scene)
@@ -188,23 +363,20 @@ static const struct action *some_action(struct scene *scene)
     const struct action *action = actions;
     for (unsigned drawn = random_below(&scene->random, total); drawn >= action->weight; action++)
         drawn -= action->weight;
-    return action;
+    return action->topic & scene->omits ? some_action(scene) : action;
 }
 
 void scene_command(struct scene *scene, struct vx_buf *out)
 {
     const struct action *action = some_action(scene);
-    int layer = 'a' + random_between(&scene->random, 0, LAYERS - 1);
-    if (!action->name) {
-        print(out, "['%c'", layer);
-        more_flat_cells(scene, out, one_in(&scene->random, 2) ? 1 : 12);
-        print(out, "]");
-        return;
-    }
-    print(out, "{'action':'%s','layerId':'%c','metadata':{", action->name, layer);
+    if (action->name)
+        print(out, "{'action':'%s',", action->name);
+    if (action->name && !action->at_top)
+        print(out, "'layerId':'%c','metadata':{", some_layer(scene));
     if (action->metadata)
         action->metadata(scene, out);
-    print(out, "}}");
+    if (action->name)
+        print(out, "%s", action->at_top ? "}" : "}}");
 }
 
 void scene_commands(struct scene *scene, unsigned count, struct vx_buf *out)

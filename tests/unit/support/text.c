@@ -63,6 +63,13 @@ struct vx_str str_at(const struct vx_value *map, const char *name)
     return vx_value_str(field(map, name));
 }
 
+uint64_t hex_at(const struct vx_value *map, const char *name)
+{
+    char text[32];
+    COPY_TEXT(text, str_at(map, name));
+    return strtoull(text, NULL, 16);
+}
+
 struct vx_point point_at(const struct vx_value *map, const char *name)
 {
     const struct vx_value *point = field(map, name);

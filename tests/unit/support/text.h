@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "doc/buf.h"
 #include "doc/value.h"
@@ -11,6 +12,8 @@
 #define XYZ(point) (point).x, (point).y, (point).z
 #define BOX "'min':" POINT ",'max':" POINT
 #define CORNERS(box) XYZ((box).min), XYZ((box).max)
+
+#define COPY_TEXT(array, str) snprintf(array, sizeof(array), "%.*s", VX_QUOTE(str))
 
 #define PRINTS_AT(place) __attribute__((format(printf, place, (place) + 1)))
 
@@ -27,6 +30,7 @@ void assert_json(const struct vx_value *value, const char *expected);
 const struct vx_value *field(const struct vx_value *map, const char *name);
 uint64_t number_at(const struct vx_value *map, const char *name);
 struct vx_str str_at(const struct vx_value *map, const char *name);
+uint64_t hex_at(const struct vx_value *map, const char *name);
 struct vx_point point_at(const struct vx_value *map, const char *name);
 /* The fields `min` and `max`. */
 struct vx_box box_at(const struct vx_value *map);

@@ -1,142 +1,15 @@
-#include "support/twin.h"
-
+/* The twin's stack of layers, and the table of its commands. */
 #include <stdio.h>
 
 #include "support/check.h"
+#include "support/twin_edit.h"
 
-struct edit {
-    struct twin *twin;
-    struct twin_layer *layer;
-    const struct vx_value *metadata;
-};
-
-static unsigned hash_of(struct vx_point at)
+struct twin_layer *twin_find(struct twin_layer *layers, size_t count, struct vx_str id)
 {
-    return (unsigned)at.x + 67U * (unsigned)at.y + 4489U * (unsigned)at.z;
-}
-
-static struct twin_cell *find_cell(const struct twin_layer *layer, struct vx_point at)
-{
-    struct twin_cell *cell = NULL;
-    HASH_FIND_BYHASHVALUE(hh, layer->cells, &at, sizeof at, hash_of(at), cell);
-    return cell;
-}
-
-struct twin_cell *twin_cell_at(const struct twin_layer *layer, struct vx_point at)
-{
-    struct twin_cell *cell = find_cell(layer, at);
-    return cell && cell->voxel ? cell : NULL;
-}
-
-/* A cell that is removed stays in the table, as air. */
-static void put(struct twin_layer *layer, struct vx_point at, uint32_t voxel, uint32_t partner)
-{
-    struct twin_cell *cell = find_cell(layer, at);
-    if (!cell && voxel) {
-        cell = calloc(1, sizeof *cell);
-        require(cell, "out of memory");
-        cell->at = at;
-        HASH_ADD_BYHASHVALUE(hh, layer->cells, at, sizeof at, hash_of(at), cell);
-    }
-    if (cell) {
-        cell->voxel = voxel;
-        cell->partner = partner;
-    }
-}
-
-static void put_merged(struct twin_layer *layer, struct vx_point at, uint32_t voxel)
-{
-    const struct twin_cell *there = twin_cell_at(layer, at);
-    if (!there || there->partner || there->voxel == voxel)
-        put(layer, at, voxel, 0);
-    else if (there->voxel < voxel)
-        put(layer, at, there->voxel, voxel);
-    else
-        put(layer, at, voxel, there->voxel);
-}
-
-static void clear(struct twin_layer *layer)
-{
-    struct twin_cell *cell = layer->cells;
-    HASH_CLEAR(hh, layer->cells);
-    for (struct twin_cell *next = NULL; cell; cell = next) {
-        next = cell->hh.next;
-        free(cell);
-    }
-}
-
-struct vx_box twin_bounds(const struct twin_layer *layer)
-{
-    struct vx_box bounds = {0};
-    for (const struct twin_cell *cell = layer->cells; cell; cell = cell->hh.next)
-        if (cell->voxel)
-            bounds = vx_box_union(bounds, vx_cube(cell->at, 1));
-    return bounds;
-}
-
-static uint32_t voxel_of(int64_t block_id, int64_t transform)
-{
-    return block_id ? (uint32_t)(block_id * 256 + transform) : 0;
-}
-
-static enum vx_code set_voxel(struct edit edit)
-{
-    const struct vx_value *entry = edit.metadata;
-    int64_t transform = (optional_at(entry, "rotation") % 4 + 4) % 4 +
-                        4 * optional_at(entry, "flipX") + 8 * optional_at(entry, "flipZ") +
-                        16 * optional_at(entry, "flipY");
-    uint32_t voxel = voxel_of(optional_at(entry, "blockId"), transform);
-    if (optional_at(entry, "merge"))
-        put_merged(edit.layer, point_at(entry, "position"), voxel);
-    else
-        put(edit.layer, point_at(entry, "position"), voxel, 0);
-    return VX_OK;
-}
-
-static enum vx_code set_voxels(struct edit edit)
-{
-    const struct vx_value *entries = field(edit.metadata, "entries");
-    for (size_t i = 0; i < entries->size; i++)
-        set_voxel((struct edit){edit.twin, edit.layer, &entries->items[i]});
-    return VX_OK;
-}
-
-static void put_flat(struct twin_layer *layer, const struct vx_value *items, size_t count,
-                     const struct vx_value *partners)
-{
-    for (size_t i = 0; i < count; i += 5) {
-        struct vx_point at = vx_point_in(&items[i]);
-        put(layer, at, voxel_of(items[i + 3].integer, items[i + 4].integer), 0);
-        for (size_t j = 0; partners && j < partners->size; j += 3) {
-            const struct vx_value *partner = &partners->items[j];
-            if ((size_t)partner[0].integer == i / 5)
-                put_merged(layer, at, voxel_of(partner[1].integer, partner[2].integer));
-        }
-    }
-}
-
-static enum vx_code patch(struct edit edit)
-{
-    const struct vx_value *cells = field(edit.metadata, "cells");
-    put_flat(edit.layer, cells->items, cells->size, vx_field(edit.metadata, "partners"));
-    return VX_OK;
-}
-
-static enum vx_code fill(struct edit edit)
-{
-    const struct vx_value *only = vx_field(edit.metadata, "only");
-    struct vx_box box = box_at(edit.metadata);
-    uint32_t voxel =
-        voxel_of(optional_at(edit.metadata, "blockId"), optional_at(edit.metadata, "transform"));
-    VX_EACH_POINT(at, box) {
-        const struct twin_cell *there = twin_cell_at(edit.layer, at);
-        bool allowed = !only;
-        for (size_t i = 0; only && i < only->size; i++)
-            allowed |= only->items[i].integer == (there ? there->voxel / 256 : 0);
-        if (allowed)
-            put(edit.layer, at, voxel, 0);
-    }
-    return VX_OK;
+    for (size_t i = 0; i < count; i++)
+        if (vx_str_is(id, layers[i].id))
+            return &layers[i];
+    return NULL;
 }
 
 static bool name_is_taken(struct edit edit)
@@ -151,27 +24,43 @@ static bool name_is_taken(struct edit edit)
 
 static void give_name(struct edit edit, struct vx_str name)
 {
-    snprintf(edit.layer->name, sizeof edit.layer->name, "%.*s", VX_QUOTE(name));
+    COPY_TEXT(edit.layer->name, name);
     for (unsigned suffix = 1; name_is_taken(edit); suffix++)
         snprintf(edit.layer->name, sizeof edit.layer->name, "%.*s (%u)", VX_QUOTE(name), suffix);
 }
 
 static enum vx_code give_rank(struct edit edit)
 {
-    snprintf(edit.layer->rank, sizeof edit.layer->rank, "%.*s",
-             VX_QUOTE(str_at(edit.metadata, "rank")));
+    COPY_TEXT(edit.layer->rank, str_at(edit.metadata, "rank"));
     return VX_OK;
 }
 
-static enum vx_code add_layer(struct edit edit)
+static enum vx_code add_layer(struct edit edit, struct vx_str id, struct vx_str name,
+                              const struct twin_layer *like)
 {
-    give_name(edit, str_at(edit.metadata, "name"));
+    if (twin_find(edit.twin->layers, edit.twin->layer_count, id))
+        return VX_EXISTS;
+    edit.layer = &edit.twin->layers[edit.twin->layer_count++];
+    *edit.layer = *like;
+    edit.layer->cells = twin_copy_cells(like);
+    COPY_TEXT(edit.layer->id, id);
+    give_name(edit, name);
     return give_rank(edit);
 }
 
-static enum vx_code remove_layer(struct edit edit)
+static enum vx_code clone_layer(struct edit edit)
 {
-    clear(edit.layer);
+    const struct vx_value *options = vx_field(edit.metadata, "options");
+    struct twin_layer like = *edit.layer;
+    if (options)
+        like.visible = optional_at(options, "visible");
+    return add_layer(edit, str_at(edit.metadata, "cloneId"),
+                     options ? str_at(options, "name") : vx_str(like.name), &like);
+}
+
+enum vx_code twin_remove_layer(struct edit edit)
+{
+    twin_clear(edit.layer);
     *edit.layer = edit.twin->layers[--edit.twin->layer_count];
     return VX_OK;
 }
@@ -184,39 +73,31 @@ static enum vx_code update_layer(struct edit edit)
     return VX_OK;
 }
 
-static enum vx_code move_layer(struct edit edit)
-{
-    struct twin_layer *layer = edit.layer, moved = *layer;
-    struct vx_point delta = vx_field(edit.metadata, "delta")
-                                ? point_at(edit.metadata, "delta")
-                                : vx_sub(point_at(edit.metadata, "position"), layer->position);
-    moved.position = vx_add(layer->position, delta);
-    if (!vx_box_contains(vx_world_box(), vx_cube(moved.position, 1)) ||
-        !vx_box_contains(vx_world_box(), vx_box_moved(twin_bounds(layer), delta)))
-        return VX_INVALID;
-    moved.cells = NULL;
-    for (const struct twin_cell *cell = layer->cells; cell; cell = cell->hh.next)
-        put(&moved, vx_add(cell->at, delta), cell->voxel, cell->partner);
-    clear(layer);
-    *layer = moved;
-    return VX_OK;
-}
-
 static const struct {
     const char *name;
-    enum vx_code (*apply)(struct edit edit);
+    twin_command *apply;
 } actions[] = {
-    {"added", add_layer},
-    {"removed", remove_layer},
+    {"cloned", clone_layer},
+    {"removed", twin_remove_layer},
     {"updated", update_layer},
     {"layer-moved", give_rank},
-    {"position-updated", move_layer},
-    {"voxel-set", set_voxel},
-    {"voxel-removed", set_voxel},
-    {"voxels-set", set_voxels},
-    {"voxels-removed", set_voxels},
-    {"voxels-patched", patch},
-    {"box-filled", fill},
+    {"position-updated", twin_move_layer},
+    {"position-rebased", twin_rebase},
+    {"layer-transformed", twin_transform},
+    {"merged", twin_merge},
+    {"voxel-set", twin_set_voxel},
+    {"voxel-removed", twin_set_voxel},
+    {"voxels-set", twin_set_voxels},
+    {"voxels-removed", twin_set_voxels},
+    {"voxels-patched", twin_patch},
+    {"box-filled", twin_fill},
+    {"box-copied", twin_copy_box},
+    {"chunks-replaced", twin_replace_chunks},
+    {"template-captured", twin_capture},
+    {"template-placed", twin_place},
+    {"template-defined", twin_define_template},
+    {"template-updated", twin_update_template},
+    {"template-removed", twin_remove_template},
 };
 
 static int compare_layers(const void *a, const void *b)
@@ -226,38 +107,69 @@ static int compare_layers(const void *a, const void *b)
     return order ? order : strcmp(first->id, second->id);
 }
 
-enum vx_code twin_apply(struct twin *twin, const struct vx_value *command)
+static enum vx_code run(struct twin *twin, const struct vx_value *command)
 {
-    struct vx_str id =
-        command->type == VX_ARRAY ? vx_value_str(command->items) : str_at(command, "layerId");
-    struct twin_layer *layer = NULL;
-    for (size_t i = 0; i < twin->layer_count; i++)
-        if (vx_str_is(id, twin->layers[i].id))
-            layer = &twin->layers[i];
-    if (vx_field_is(command, "action", "added")) {
-        if (layer)
-            return VX_EXISTS;
-        layer = &twin->layers[twin->layer_count++];
-        *layer = (struct twin_layer){.visible = true};
-        snprintf(layer->id, sizeof layer->id, "%.*s", VX_QUOTE(id));
-    }
-    if (!layer)
+    const struct vx_value *metadata = vx_field(command, "metadata");
+    const struct vx_value *id =
+        command->type == VX_ARRAY ? command->items : vx_field(command, "layerId");
+    struct edit edit = {twin, NULL, metadata ? metadata : command};
+    if (vx_field_is(command, "action", "added"))
+        return add_layer(edit, str_at(command, "layerId"), str_at(metadata, "name"),
+                         &(struct twin_layer){.visible = true});
+    if (id && !(edit.layer = twin_find(twin->layers, twin->layer_count, vx_value_str(id))))
         return VX_NOT_FOUND;
     if (command->type == VX_ARRAY) {
-        put_flat(layer, command->items + 1, command->size - 1, NULL);
+        twin_put_flat(edit.layer, command->items + 1, command->size - 1, NULL);
         return VX_OK;
     }
-    size_t row = 0;
-    while (row < COUNT_OF(actions) && !vx_field_is(command, "action", actions[row].name))
-        row++;
-    require(row < COUNT_OF(actions), "the twin lacks %.*s", VX_QUOTE(str_at(command, "action")));
-    VX_TRY(actions[row].apply((struct edit){twin, layer, field(command, "metadata")}));
+    for (size_t row = 0; row < COUNT_OF(actions); row++)
+        if (vx_field_is(command, "action", actions[row].name))
+            return actions[row].apply(edit);
+    return twin_apply_to_lists(twin, command);
+}
+
+enum vx_code twin_apply(struct twin *twin, const struct vx_value *command)
+{
+    VX_TRY(run(twin, command));
     qsort(twin->layers, twin->layer_count, sizeof *twin->layers, compare_layers);
     return VX_OK;
+}
+
+void edit_both(struct scene *scene, struct twin *twin, struct document *document)
+{
+    struct vx_buf taken = {0}, command = {0};
+    struct vx_arena arena = {0};
+    enum vx_code code = VX_OK;
+    print(&taken, "%s", "");
+    for (int32_t left = random_between(&scene->random, 1, 3); left > 0 && code == VX_OK; left--) {
+        command.size = 0;
+        scene_command(scene, &command);
+        struct vx_value value = parse_json(&arena, vx_buf_str(&command));
+        if ((code = twin_apply(twin, &value)) == VX_OK)
+            print(&taken, "%s%s", taken.size ? "," : "", command.bytes);
+    }
+    submit(document, "%s", taken.bytes);
+    if (code != VX_OK)
+        assert_int_equal(try_submit(document, "%s", command.bytes), code);
+    vx_buf_free(&taken);
+    vx_buf_free(&command);
+    vx_arena_free(&arena);
+}
+
+const struct twin_layer *twin_seen_at(const struct twin *twin, struct vx_point at)
+{
+    for (size_t i = twin->layer_count; i-- > 0;) {
+        const struct twin_layer *layer = &twin->layers[i];
+        if (layer->visible && twin_cell_at(layer, at))
+            return layer;
+    }
+    return NULL;
 }
 
 void twin_free(struct twin *twin)
 {
     for (size_t i = 0; i < twin->layer_count; i++)
-        clear(&twin->layers[i]);
+        twin_clear(&twin->layers[i]);
+    for (size_t i = 0; i < twin->template_count; i++)
+        twin_clear(&twin->templates[i]);
 }

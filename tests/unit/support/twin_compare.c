@@ -2,6 +2,7 @@
 #include "support/twin.h"
 
 #include "support/check.h"
+#include "support/chunks.h"
 
 struct view {
     const struct twin *twin;
@@ -13,7 +14,7 @@ static struct view view_of(const struct twin *twin, const struct twin_layer *lay
 {
     struct view view = {.twin = twin, .layer = layer};
     if (layer)
-        print(&view.params, "'layerId':'%s',", layer->id);
+        print(&view.params, "'%s':'%s',", layer->is_template ? "templateId" : "layerId", layer->id);
     else
         print(&view.params, "'layerId':null,");
     return view;
@@ -22,12 +23,9 @@ static struct view view_of(const struct twin *twin, const struct twin_layer *lay
 /* The layer whose voxel is seen there, or NULL. */
 static const struct twin_layer *seen_at(const struct view *view, struct vx_point at)
 {
-    for (size_t i = view->twin->layer_count; i-- > 0;) {
-        const struct twin_layer *layer = &view->twin->layers[i];
-        if ((view->layer ? layer == view->layer : layer->visible) && twin_cell_at(layer, at))
-            return layer;
-    }
-    return NULL;
+    if (view->layer)
+        return twin_cell_at(view->layer, at) ? view->layer : NULL;
+    return twin_seen_at(view->twin, at);
 }
 
 /* Without padding, so that lists of them compare as bytes. */
@@ -55,8 +53,8 @@ static struct vx_buf sorted(struct vx_buf list)
 static struct vx_buf list_twin(const struct view *view, struct vx_box box)
 {
     struct vx_buf list = {0};
-    for (size_t i = 0; i < view->twin->layer_count; i++) {
-        const struct twin_layer *layer = &view->twin->layers[i];
+    for (size_t i = 0; i < (view->layer ? 1 : view->twin->layer_count); i++) {
+        const struct twin_layer *layer = view->layer ? view->layer : &view->twin->layers[i];
         for (const struct twin_cell *cell = layer->cells; cell; cell = cell->hh.next)
             if (vx_boxes_meet(box, vx_cube(cell->at, 1)) && seen_at(view, cell->at) == layer)
                 vx_buf_append(&list, &(struct listed){cell->voxel, cell->partner, cell->at},
@@ -65,38 +63,78 @@ static struct vx_buf list_twin(const struct view *view, struct vx_box box)
     return sorted(list);
 }
 
-static uint32_t voxel_in(const struct vx_value *items)
-{
-    return (uint32_t)(items[0].integer * 256 + items[1].integer);
-}
-
 static void add_page(struct vx_buf *list, const struct vx_value *page)
 {
     const struct vx_value *cells = field(page, "cells"), *partners = vx_field(page, "partners");
     size_t first = VX_COUNT(list, struct listed);
     for (size_t i = 0; i < cells->size; i += 5) {
-        struct listed cell = {voxel_in(&cells->items[i + 3]), 0, vx_point_in(&cells->items[i])};
+        struct listed cell = {twin_voxel_in(&cells->items[i + 3]), 0,
+                              vx_point_in(&cells->items[i])};
         vx_buf_append(list, &cell, sizeof cell);
     }
     for (size_t i = 0; partners && i < partners->size; i += 3) {
         size_t place = first + (size_t)partners->items[i].integer;
         require(place < VX_COUNT(list, struct listed), "a partner belongs to no cell");
-        VX_ITEMS(list, struct listed)[place].partner = voxel_in(&partners->items[i + 1]);
+        VX_ITEMS(list, struct listed)[place].partner = twin_voxel_in(&partners->items[i + 1]);
     }
+}
+
+/* Asks for the first page, or for the one after the last answer. False if there is none. */
+static bool turn_page(const struct view *view, struct document *document, vx_reader *reader,
+                      struct vx_box box, bool is_first)
+{
+    if (is_first)
+        ask(document, reader, "%s" BOX, view->params.bytes, CORNERS(box));
+    else if (vx_field(&document->answer, "cursor"))
+        ask(document, reader, "%s" BOX ",'cursor':'%.*s'", view->params.bytes, CORNERS(box),
+            VX_QUOTE(str_at(&document->answer, "cursor")));
+    else
+        return false;
+    return true;
 }
 
 static struct vx_buf list_document(const struct view *view, struct document *document,
                                    struct vx_box box)
 {
     struct vx_buf list = {0};
-    ask(document, vx_query_read, "%s" BOX, view->params.bytes, CORNERS(box));
-    add_page(&list, &document->answer);
-    while (vx_field(&document->answer, "cursor")) {
-        ask(document, vx_query_read, "%s" BOX ",'cursor':'%.*s'", view->params.bytes, CORNERS(box),
-            VX_QUOTE(str_at(&document->answer, "cursor")));
+    for (size_t page = 0; turn_page(view, document, vx_query_read, box, page == 0); page++)
         add_page(&list, &document->answer);
-    }
     return sorted(list);
+}
+
+/* Gives the number of its voxels that lie in the box. */
+static size_t assert_same_chunk(const struct view *view, const struct vx_value *item,
+                                struct vx_point position, struct vx_box box)
+{
+    struct vx_point origin = vx_add(vx_origin_of(vx_point_in(item->items)), position);
+    struct vx_chunk *chunk = unpack_chunk(&item->items[3]);
+    size_t count = 0;
+    assert_true(vx_boxes_meet(box, vx_cube(origin, VX_CHUNK_EDGE)));
+    for (unsigned index = 0; index < VX_CHUNK_CELLS; index++) {
+        if (vx_chunk_get(chunk, index) == VX_AIR)
+            continue;
+        struct vx_point at = vx_add(origin, vx_point_at(index));
+        const struct twin_layer *seen = seen_at(view, at);
+        require(seen, "a chunk has a voxel at %d %d %d", XYZ(at));
+        const struct twin_cell *cell = twin_cell_at(seen, at);
+        assert_int_equal(vx_chunk_get(chunk, index), vx_cell_of(cell->voxel, cell->partner));
+        assert_int_equal(byte_at(chunk, index), cell->data);
+        count += vx_boxes_meet(box, vx_cube(at, 1));
+    }
+    vx_release(chunk);
+    return count;
+}
+
+static void assert_same_chunks(const struct view *view, struct document *document,
+                               struct vx_box box, size_t voxels)
+{
+    for (size_t page = 0; turn_page(view, document, vx_query_chunks, box, page == 0); page++) {
+        const struct vx_value *chunks = field(&document->answer, "chunks");
+        for (size_t i = 0; i < chunks->size; i++)
+            voxels -= assert_same_chunk(view, &chunks->items[i],
+                                        point_at(&document->answer, "position"), box);
+    }
+    assert_int_equal(voxels, 0);
 }
 
 static void assert_count(const struct vx_value *result, const struct vx_buf *list)
@@ -123,6 +161,7 @@ void assert_same_box(const struct twin *twin, struct document *document,
     assert_same_bytes(vx_buf_str(&actual), vx_buf_str(&expected));
     ask(document, vx_query_count, "%s" BOX, view.params.bytes, CORNERS(box));
     assert_count(&document->answer, &expected);
+    assert_same_chunks(&view, document, box, VX_COUNT(&expected, struct listed));
     vx_buf_free(&expected);
     vx_buf_free(&actual);
     vx_buf_free(&view.params);
@@ -162,12 +201,16 @@ static void assert_same_layer(const struct twin_layer *layer, const struct vx_va
     struct vx_box bounds = twin_bounds(layer);
     assert_same_bytes(str_at(info, "id"), vx_str(layer->id));
     assert_same_bytes(str_at(info, "name"), vx_str(layer->name));
+    assert_int_equal(number_at(info, "voxelCount"), voxels);
+    assert_bounds(vx_field(info, "localBounds"), vx_box_moved(bounds, vx_negate(layer->position)));
+    if (layer->is_template) {
+        assert_true(vx_point_equal(point_at(info, "pivot"), layer->pivot));
+        return;
+    }
     assert_same_bytes(str_at(info, "rank"), vx_str(layer->rank));
     assert_int_equal(optional_at(info, "visible"), layer->visible);
     assert_true(vx_point_equal(point_at(info, "position"), layer->position));
-    assert_int_equal(number_at(info, "voxelCount"), voxels);
     assert_bounds(vx_field(info, "worldBounds"), bounds);
-    assert_bounds(vx_field(info, "localBounds"), vx_box_moved(bounds, vx_negate(layer->position)));
 }
 
 void assert_same_info(const struct twin *twin, struct document *document)
@@ -179,6 +222,16 @@ void assert_same_info(const struct twin *twin, struct document *document)
         assert_int_equal(number_at(&layers->items[i], "order"), i);
         assert_same_layer(&twin->layers[i], &layers->items[i]);
     }
+}
+
+void assert_same_rest(const struct twin *twin, struct document *document)
+{
+    ask(document, vx_query_info, " ");
+    assert_same_lists(twin, &document->answer);
+    const struct vx_value *templates = field(&document->answer, "templates");
+    assert_int_equal(templates->size, twin->template_count);
+    for (size_t i = 0; i < twin->template_count; i++)
+        assert_same_layer(&twin->templates[i], &templates->items[i]);
 }
 
 /* Without JSON, which would take most of a test's time. */

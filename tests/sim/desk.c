@@ -1,0 +1,112 @@
+#include "desk.h"
+
+#include "disk.h"
+#include "storage/storage.h"
+#include "support/check.h"
+
+struct desk desk;
+
+static void start_hub(void)
+{
+    assert_ok(vx_storage_open(desk.folder.text, 1 << 20, &desk.store, &desk.error), &desk.error);
+    desk.hub = vx_hub_new(&desk.host.host, desk.store,
+                          (struct vx_checkpoint_policy){.after_ms = 5000, .after_bytes = 64 << 20});
+}
+
+static enum vx_code save_nothing(struct vx_stored *stored, struct vx_doc *doc,
+                                 struct vx_address *address, struct vx_error *error)
+{
+    (void)stored;
+    (void)doc;
+    (void)address;
+    return vx_fail(error, VX_STORAGE, DISK_FAULT);
+}
+
+static void stop_hub(bool crashes)
+{
+    host_drain(&desk.host, desk.hub);
+    if (crashes)
+        desk.store->save_root = save_nothing;
+    vx_hub_stop(desk.hub);
+    host_drain(&desk.host, desk.hub);
+    assert_true(vx_hub_is_idle(desk.hub));
+    vx_hub_free(desk.hub);
+    vx_storage_close(desk.store);
+}
+
+void desk_restart(bool crashes)
+{
+    stop_hub(crashes);
+    start_hub();
+}
+
+int desk_set_up(void **state)
+{
+    (void)state;
+    desk = (struct desk){.host = host_new(&desk.random), .folder = folder_new()};
+    start_hub();
+    call("admin", "create", " ");
+    return 0;
+}
+
+int desk_tear_down(void **state)
+{
+    (void)state;
+    stop_hub(true);
+    host_free(&desk.host);
+    vx_arena_free(&desk.arena);
+    folder_remove(&desk.folder);
+    return 0;
+}
+
+void desk_clear(void)
+{
+    desk_tear_down(NULL);
+    desk_set_up(NULL);
+}
+
+enum vx_code try_call(const char *user, const char *method, const char *format, ...)
+{
+    struct vx_buf params = {0}, space = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    print(&params, "{");
+    vprint(&params, format, arguments);
+    print(&params, "}");
+    va_end(arguments);
+
+    struct connection connection = {0};
+    struct vx_session *session = vx_session_open(desk.hub, vx_str("world"), &connection);
+    struct vx_output output = {0};
+    vx_session_call(session, VX_JSON, vx_str(user), vx_str(method));
+    host_drain(&desk.host, desk.hub);
+    vx_session_receive(session, VX_JSON, vx_buf_str(&params), true);
+    while (!output.is_last) {
+        host_drain(&desk.host, desk.hub);
+        require(connection.woken, "%s is stuck", method);
+        connection.woken = false;
+        output = vx_session_output(session, &space);
+    }
+    vx_arena_reset(&desk.arena);
+    desk.answer = parse_json(&desk.arena, output.frame);
+    if (output.code != VX_OK)
+        COPY_TEXT(desk.error.message, str_at(field(&desk.answer, "error"), "message"));
+    vx_session_close(session);
+    vx_buf_free(&params);
+    vx_buf_free(&space);
+    return output.code;
+}
+
+uint64_t desk_digest(void)
+{
+    call("admin", "digest", " ");
+    return hex_at(&desk.answer, "digest");
+}
+
+void assert_desk_holds(const char *commands)
+{
+    struct document expected = document_new();
+    submit(&expected, "%s", commands);
+    assert_int_equal(desk_digest(), digest_of(&expected));
+    document_free(&expected);
+}

@@ -1,0 +1,38 @@
+/* A hub on a real store, which is called as over HTTP and answers before the call returns. */
+#pragma once
+
+#include "host.h"
+#include "support/document.h"
+#include "support/folder.h"
+
+struct desk {
+    struct random random;
+    struct host host;
+    struct vx_path folder;
+    struct vx_store *store;
+    struct vx_hub *hub;
+    struct vx_arena arena;
+    struct vx_value answer; /* Of the last call. */
+    struct vx_error error;
+};
+
+/* For cmocka: each test gets a new `desk`, with an empty document. */
+extern struct desk desk;
+int desk_set_up(void **state);
+int desk_tear_down(void **state);
+#define DESK_TEST(name) cmocka_unit_test_setup_teardown(name, desk_set_up, desk_tear_down)
+
+/* Starts over with an empty document. */
+void desk_clear(void);
+/* Starts a new hub on the same folder. After a crash, it has to replay the log. */
+void desk_restart(bool crashes);
+
+/* The text is the fields of `params`, and may point into the last answer. */
+PRINTS_AT(3) enum vx_code try_call(const char *user, const char *method, const char *format, ...);
+#define call(...) assert_ok(try_call(__VA_ARGS__), &desk.error)
+
+#define COMMANDS(text) "'commands':[" text "]"
+
+uint64_t desk_digest(void);
+/* The document is as these commands would make a new one. */
+void assert_desk_holds(const char *commands);
