@@ -68,7 +68,8 @@ enum vx_code vx_end_with_effects(struct vx_change *change, size_t mark, const st
     size_t list = vx_open_array(vx_key(out, "effects"));
     VX_TRY(vx_put_effects(&effects, before, after));
     vx_close_array(out, list, effects.count);
-    if (effects.count)
+    /* An era or an anchor shows in no effect, but the next undo depends on it. */
+    if (effects.count || effects.beyond_cells)
         change->command_count++;
     else
         out->size = mark;
