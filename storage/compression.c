@@ -3,79 +3,77 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include <libdeflate.h>
 #include <openssl/evp.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
-struct streams {
-    z_stream deflater, inflater;
+enum {
+    LEVEL = 6
+};
+
+struct coders {
+    struct libdeflate_compressor *deflater;
+    struct libdeflate_decompressor *inflater;
 };
 
 static pthread_key_t key;
 static pthread_once_t key_once = PTHREAD_ONCE_INIT;
 
-static void free_streams(void *any)
+static void free_coders(void *any)
 {
-    struct streams *streams = any;
-    deflateEnd(&streams->deflater);
-    inflateEnd(&streams->inflater);
-    free(streams);
+    struct coders *coders = any;
+    libdeflate_free_compressor(coders->deflater);
+    libdeflate_free_decompressor(coders->inflater);
+    free(coders);
 }
 
 static void make_key(void)
 {
-    pthread_key_create(&key, free_streams);
+    pthread_key_create(&key, free_coders);
 }
 
-static struct streams *own_streams(void)
+static struct coders *own_coders(void)
 {
     pthread_once(&key_once, make_key);
-    struct streams *streams = pthread_getspecific(key);
-    if (streams || !(streams = calloc(1, sizeof *streams)))
-        return streams;
-    if (deflateInit(&streams->deflater, Z_DEFAULT_COMPRESSION) == Z_OK &&
-        inflateInit(&streams->inflater) == Z_OK && pthread_setspecific(key, streams) == 0)
-        return streams;
-    free_streams(streams);
+    struct coders *coders = pthread_getspecific(key);
+    if (coders || !(coders = calloc(1, sizeof *coders)))
+        return coders;
+    coders->deflater = libdeflate_alloc_compressor(LEVEL);
+    coders->inflater = libdeflate_alloc_decompressor();
+    if (coders->deflater && coders->inflater && pthread_setspecific(key, coders) == 0)
+        return coders;
+    free_coders(coders);
     return NULL;
-}
-
-static void connect_stream(z_stream *stream, struct vx_str from, char *to, size_t room)
-{
-    stream->next_in = (const Bytef *)from.bytes;
-    stream->avail_in = (uInt)from.size;
-    stream->next_out = (Bytef *)to;
-    stream->avail_out = (uInt)room;
 }
 
 struct vx_record *vx_deflate(struct vx_str plain)
 {
-    struct streams *streams = own_streams();
-    size_t room = compressBound(plain.size);
-    char *packed = streams ? malloc(room) : NULL;
-    if (!packed)
+    struct coders *coders = own_coders();
+    if (!coders)
         return NULL;
-    z_stream *stream = &streams->deflater;
-    deflateReset(stream);
-    connect_stream(stream, plain, packed, room);
-    struct vx_record *record = deflate(stream, Z_FINISH) == Z_STREAM_END
-                                   ? vx_record_new((struct vx_str){packed, stream->total_out})
-                                   : NULL;
+    size_t room = libdeflate_zlib_compress_bound(coders->deflater, plain.size);
+    char *packed = malloc(room);
+    size_t size =
+        packed ? libdeflate_zlib_compress(coders->deflater, plain.bytes, plain.size, packed, room)
+               : 0;
+    struct vx_record *record = size ? vx_record_new((struct vx_str){packed, size}) : NULL;
     free(packed);
     return record;
 }
 
+static enum libdeflate_result inflate_whole(struct vx_str packed, char *plain, size_t *size)
+{
+    struct coders *coders = own_coders();
+    if (!coders || !packed.size)
+        return LIBDEFLATE_BAD_DATA;
+    size_t used = 0;
+    enum libdeflate_result result = libdeflate_zlib_decompress_ex(
+        coders->inflater, packed.bytes, packed.size, plain, *size, &used, size);
+    return result == LIBDEFLATE_SUCCESS && used != packed.size ? LIBDEFLATE_BAD_DATA : result;
+}
+
 bool vx_inflate(struct vx_str packed, char *plain, size_t *size)
 {
-    struct streams *streams = own_streams();
-    if (!streams)
-        return false;
-    z_stream *stream = &streams->inflater;
-    inflateReset(stream);
-    connect_stream(stream, packed, plain, *size);
-    bool whole = inflate(stream, Z_FINISH) == Z_STREAM_END && stream->avail_in == 0;
-    *size = stream->total_out;
-    return whole;
+    return inflate_whole(packed, plain, size) == LIBDEFLATE_SUCCESS;
 }
 
 static enum vx_code decode_base64(struct vx_str text, struct vx_buf *bytes, struct vx_error *error)
@@ -100,11 +98,14 @@ enum vx_code vx_inflate_foreign(struct vx_str stream, bool is_base64, size_t lim
     if (code == VX_OK && is_base64)
         code = decode_base64(stream, &decoded, error);
     size_t size = limit;
-    if (code == VX_OK &&
-        !vx_inflate(is_base64 ? vx_buf_str(&decoded) : stream, out->bytes + out->size, &size))
-        code = size == limit
-                   ? vx_fail(error, VX_TOO_LARGE, "it inflates to more than %zu bytes", limit)
-                   : vx_fail(error, VX_INVALID, "expected one zlib stream");
+    enum libdeflate_result result = code == VX_OK
+                                        ? inflate_whole(is_base64 ? vx_buf_str(&decoded) : stream,
+                                                        out->bytes + out->size, &size)
+                                        : LIBDEFLATE_SUCCESS;
+    if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
+        code = vx_fail(error, VX_TOO_LARGE, "it inflates to more than %zu bytes", limit);
+    else if (result != LIBDEFLATE_SUCCESS)
+        code = vx_fail(error, VX_INVALID, "expected one zlib stream");
     out->size += code == VX_OK ? size : 0;
     vx_buf_free(&decoded);
     return code;
