@@ -2,6 +2,7 @@
  * up to eight chunks of the source that reach into it. */
 #include "doc/blit.h"
 
+#include "doc/collage.h"
 #include "doc/grid.h"
 #include "doc/summary.h"
 #include "doc/tree.h"
@@ -98,30 +99,52 @@ static enum vx_code mark_chunk(void *context, struct vx_point key, struct vx_par
     return code;
 }
 
+/* The slower way, which also carries data and attachments. `keys` are those of the pieces. */
+static enum vx_code make_on_grid(struct blitting *blitting, struct vx_point key, struct vx_box keys,
+                                 const struct vx_collage *collage, struct vx_chunk **result)
+{
+    const struct vx_blit *blit = blitting->blit;
+    const struct vx_piece *piece = collage->pieces;
+    struct vx_grid grid;
+    vx_grid_open(&grid, collage->base);
+    VX_EACH_POINT(from, keys) {
+        vx_grid_overlay(&grid, piece->chunk, piece->clip, piece->motion, collage->yields);
+        if (blit->with_attachments && !vx_grid_datum(&grid, VX_ATTACHMENT) &&
+            vx_point_equal(heir_of(blit->motion, from), key))
+            vx_grid_set_datum(&grid, VX_ATTACHMENT, vx_chunk_datum(piece->chunk, VX_ATTACHMENT));
+        piece++;
+    }
+    return vx_grid_close(&grid, blitting->work, result);
+}
+
+static enum vx_code load_collage(struct blitting *blitting, struct vx_point key, struct vx_box keys,
+                                 const struct inputs *inputs, struct vx_collage *collage)
+{
+    const struct vx_blit *blit = blitting->blit;
+    VX_TRY(vx_spend(blitting->work, 2 * (size_t)VX_COST_GRID));
+    VX_EACH_POINT(from, keys) {
+        struct vx_piece *piece = &collage->pieces[collage->count];
+        struct vx_point corner =
+            vx_sub(vx_move(blit->motion, vx_origin_of(from)), vx_origin_of(key));
+        piece->clip = vx_clip_to_chunk(blit->box, from);
+        piece->motion = (struct vx_motion){blit->motion.transform, corner};
+        VX_TRY(vx_load_chunk(inputs->leaves[collage->count++], blitting->work, &piece->chunk));
+    }
+    return vx_load_chunk(inputs->leaves[SOURCES], blitting->work, &collage->base);
+}
+
 static enum vx_code make_chunk(struct blitting *blitting, struct vx_point key, struct vx_box keys,
                                const struct inputs *inputs, struct vx_chunk **result)
 {
-    const struct vx_blit *blit = blitting->blit;
-    struct vx_grid grid;
-    VX_TRY(vx_grids_load(&grid, &inputs->leaves[SOURCES], 1, blitting->work));
-    enum vx_code code = vx_spend(blitting->work, VX_COST_GRID);
-    size_t i = 0;
-    VX_EACH_POINT(from, keys) {
-        struct vx_chunk *chunk = NULL;
-        if (code == VX_OK)
-            code = vx_load_chunk(inputs->leaves[i++], blitting->work, &chunk);
-        struct vx_point corner =
-            vx_sub(vx_move(blit->motion, vx_origin_of(from)), vx_origin_of(key));
-        vx_grid_overlay(&grid, chunk, vx_clip_to_chunk(blit->box, from),
-                        (struct vx_motion){blit->motion.transform, corner}, blit->yields);
-        if (blit->with_attachments && !vx_grid_datum(&grid, VX_ATTACHMENT) &&
-            vx_point_equal(heir_of(blit->motion, from), key))
-            vx_grid_set_datum(&grid, VX_ATTACHMENT, vx_chunk_datum(chunk, VX_ATTACHMENT));
-        vx_release(chunk);
-    }
+    struct vx_collage collage = {.yields = blitting->blit->yields};
+    enum vx_code code = load_collage(blitting, key, keys, inputs, &collage);
     if (code == VX_OK)
-        return vx_grid_close(&grid, blitting->work, result);
-    vx_grid_drop(&grid);
+        code = vx_collage_is_plain(&collage)
+                   ? vx_collage_make(&collage, result, blitting->work->error)
+                   : make_on_grid(blitting, key, keys, &collage, result);
+    for (size_t i = 0; i < collage.count; i++)
+        vx_release(collage.pieces[i].chunk);
+    vx_release(collage.base);
     return code;
 }
 

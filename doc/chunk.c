@@ -2,68 +2,7 @@
 
 #include <stdlib.h>
 
-unsigned vx_bits_for(unsigned palette_size)
-{
-    unsigned bits = 0;
-    while (1U << bits < palette_size)
-        bits = bits ? 2 * bits : 1;
-    return bits;
-}
-
-/* Each caller passes a constant `bits`, for which the compiler unrolls and vectorises. */
-static inline __attribute__((always_inline)) void pack(const uint16_t *restrict entries,
-                                                       unsigned bits, uint8_t *restrict packed)
-{
-    for (size_t byte = 0; byte < VX_CHUNK_CELLS * bits / 8; byte++) {
-        unsigned sum = 0;
-        for (unsigned i = 0; i < 8 / bits; i++)
-            sum |= (unsigned)entries[byte * (8 / bits) + i] << i * bits;
-        packed[byte] = (uint8_t)sum;
-    }
-}
-
-static inline __attribute__((always_inline)) void unpack(const uint8_t *restrict packed,
-                                                         unsigned bits, uint16_t *restrict entries)
-{
-    for (size_t byte = 0; byte < VX_CHUNK_CELLS * bits / 8; byte++)
-        for (unsigned i = 0; i < 8 / bits; i++)
-            entries[byte * (8 / bits) + i] =
-                (uint16_t)((unsigned)packed[byte] >> i * bits & ((1U << bits) - 1));
-}
-
-void vx_pack_entries(const uint16_t entries[VX_CHUNK_CELLS], unsigned bits, uint8_t *packed)
-{
-    if (bits == 1)
-        pack(entries, 1, packed);
-    else if (bits == 2)
-        pack(entries, 2, packed);
-    else if (bits == 4)
-        pack(entries, 4, packed);
-    else if (bits == 8)
-        pack(entries, 8, packed);
-    else if (bits == 16)
-        for (size_t i = 0; i < VX_CHUNK_CELLS; i++) {
-            packed[2 * i] = (uint8_t)entries[i];
-            packed[2 * i + 1] = (uint8_t)(entries[i] >> 8);
-        }
-}
-
-void vx_unpack_entries(const uint8_t *packed, unsigned bits, uint16_t entries[VX_CHUNK_CELLS])
-{
-    if (bits == 0)
-        memset(entries, 0, VX_CHUNK_CELLS * sizeof *entries);
-    else if (bits == 1)
-        unpack(packed, 1, entries);
-    else if (bits == 2)
-        unpack(packed, 2, entries);
-    else if (bits == 4)
-        unpack(packed, 4, entries);
-    else if (bits == 8)
-        unpack(packed, 8, entries);
-    else
-        for (size_t i = 0; i < VX_CHUNK_CELLS; i++)
-            entries[i] = (uint16_t)(packed[2 * i] | packed[2 * i + 1] << 8);
-}
+#include "doc/palette.h"
 
 /* With one byte to spare, so that a uniform chunk is read like any other. */
 static size_t size_for(unsigned capacity)
@@ -90,23 +29,21 @@ static struct vx_chunk *allocate(unsigned palette_size)
 struct vx_chunk *vx_chunk_new(const vx_cell *palette, unsigned palette_size,
                               const uint16_t entries[VX_CHUNK_CELLS])
 {
-    struct vx_chunk *chunk = allocate(palette_size);
+    uint16_t uses[VX_MAX_DRAFT_ENTRIES];
+    struct vx_tidy_palette tidy;
+    vx_count_entries(entries, palette_size, uses);
+    vx_tidy_palette(&tidy, palette, uses, palette_size);
+    struct vx_chunk *chunk = allocate(tidy.size);
     if (!chunk)
         return NULL;
-    chunk->palette_size = (uint16_t)palette_size;
-    memcpy(chunk->palette, palette, palette_size * sizeof *palette);
-    vx_pack_entries(entries, chunk->bits, chunk->entries);
-    /* Counts four equal neighbours at once: in a run, each single step waits for the last. */
-    for (const uint16_t *at = entries; at < entries + VX_CHUNK_CELLS; at += 4) {
-        if (memcmp(at, at + 1, 3 * sizeof *at) == 0)
-            chunk->uses[*at] += 4;
-        else
-            for (unsigned i = 0; i < 4; i++)
-                chunk->uses[at[i]]++;
+    chunk->palette_size = (uint16_t)tidy.size;
+    for (unsigned i = 0; i < tidy.size; i++) {
+        chunk->palette[i] = tidy.used[i].cell;
+        chunk->uses[i] = uses[tidy.used[i].entry];
+        if (chunk->palette[i] != VX_AIR)
+            chunk->voxels += chunk->uses[i];
     }
-    for (unsigned entry = 0; entry < palette_size; entry++)
-        if (palette[entry] != VX_AIR)
-            chunk->voxels += chunk->uses[entry];
+    vx_pack_tidily(&tidy, entries, chunk->entries);
     return chunk;
 }
 
@@ -121,6 +58,14 @@ bool vx_chunk_give_data(struct vx_chunk *chunk, const struct vx_datum *data, siz
         chunk->data[i] = (struct vx_datum){data[i].index, vx_retain(data[i].bytes)};
     chunk->data_count = (uint16_t)count;
     return true;
+}
+
+struct vx_chunk *vx_chunk_unless_empty(struct vx_chunk *chunk)
+{
+    if (chunk->voxels || chunk->data_count)
+        return chunk;
+    vx_release(chunk);
+    return NULL;
 }
 
 static struct vx_chunk *copy_with_room(const struct vx_chunk *chunk, unsigned palette_size)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "doc/cell.h"
+#include "doc/entries.h"
 #include "doc/work.h"
 
 /* The index under which a chunk's attachment is kept among its voxels' data. */
@@ -31,19 +32,16 @@ struct vx_chunk {
     vx_cell palette[]; /* In any order. No two entries are equal. */
 };
 
-/* The fewest of 0, 1, 2, 4, 8 and 16 bits that tell `palette_size` entries apart. */
-unsigned vx_bits_for(unsigned palette_size);
-
-void vx_pack_entries(const uint16_t entries[VX_CHUNK_CELLS], unsigned bits, uint8_t *packed);
-void vx_unpack_entries(const uint8_t *packed, unsigned bits, uint16_t entries[VX_CHUNK_CELLS]);
-
-/* These give NULL if memory ran out. */
+/* These give NULL if memory ran out. A new chunk keeps the used entries, in the codec's order. */
 struct vx_chunk *vx_chunk_new(const vx_cell *palette, unsigned palette_size,
                               const uint16_t entries[VX_CHUNK_CELLS]);
 struct vx_chunk *vx_chunk_copy(const struct vx_chunk *chunk);
 
 /* Gives a new chunk its data, retaining each. False if memory ran out. */
 bool vx_chunk_give_data(struct vx_chunk *chunk, const struct vx_datum *data, size_t count);
+
+/* Gives the chunk back, or releases it and gives NULL if it has no voxel and no attachment. */
+struct vx_chunk *vx_chunk_unless_empty(struct vx_chunk *chunk);
 
 static inline unsigned vx_chunk_entry(const struct vx_chunk *chunk, unsigned index)
 {

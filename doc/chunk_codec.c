@@ -6,6 +6,7 @@
 
 #include "doc/bytes.h"
 #include "doc/pack.h"
+#include "doc/palette.h"
 
 enum {
     VERSION = 1,
@@ -14,18 +15,6 @@ enum {
     HAS_ATTACHMENT = 4,
 };
 
-struct used_entry {
-    vx_cell cell;
-    unsigned entry;
-};
-
-static int compare_used(const void *a, const void *b)
-{
-    vx_cell first = ((const struct used_entry *)a)->cell;
-    vx_cell second = ((const struct used_entry *)b)->cell;
-    return (first > second) - (first < second);
-}
-
 static unsigned voxel_data_count(const struct vx_chunk *chunk)
 {
     return chunk->data_count - (vx_chunk_datum(chunk, VX_ATTACHMENT) ? 1U : 0U);
@@ -33,32 +22,26 @@ static unsigned voxel_data_count(const struct vx_chunk *chunk)
 
 static size_t encode_head(const struct vx_chunk *chunk, uint8_t head[VX_MAX_CHUNK_HEAD_BYTES])
 {
-    struct used_entry used[VX_CHUNK_CELLS];
-    unsigned count = 0, flags = 0;
-    for (unsigned entry = 0; entry < chunk->palette_size; entry++) {
-        if (!chunk->uses[entry])
-            continue;
-        used[count++] = (struct used_entry){chunk->palette[entry], entry};
-        flags |= vx_partner(chunk->palette[entry]) ? HAS_PARTNERS : 0;
-    }
-    qsort(used, count, sizeof *used, compare_used);
+    struct vx_tidy_palette tidy;
+    vx_tidy_palette(&tidy, chunk->palette, chunk->uses, chunk->palette_size);
+    unsigned flags = 0, bits = vx_bits_for(tidy.size);
+    for (unsigned i = 0; i < tidy.size; i++)
+        flags |= vx_partner(tidy.used[i].cell) ? HAS_PARTNERS : 0;
     flags |= voxel_data_count(chunk) ? HAS_DATA : 0;
     flags |= vx_chunk_datum(chunk, VX_ATTACHMENT) ? HAS_ATTACHMENT : 0;
 
-    uint8_t *at = vx_write_le(vx_write_le(vx_write_le(head, VERSION, 1), flags, 1), count, 2);
-    uint16_t renumbered[VX_CHUNK_CELLS], entries[VX_CHUNK_CELLS];
-    for (unsigned i = 0; i < count; i++) {
-        renumbered[used[i].entry] = (uint16_t)i;
-        at = vx_write_le(at, vx_first(used[i].cell), 4);
+    uint8_t *at = vx_write_le(vx_write_le(vx_write_le(head, VERSION, 1), flags, 1), tidy.size, 2);
+    for (unsigned i = 0; i < tidy.size; i++) {
+        at = vx_write_le(at, vx_first(tidy.used[i].cell), 4);
         if (flags & HAS_PARTNERS)
-            at = vx_write_le(at, vx_partner(used[i].cell), 4);
+            at = vx_write_le(at, vx_partner(tidy.used[i].cell), 4);
     }
-    unsigned bits = vx_bits_for(count);
-    if (bits) {
+    if (tidy.keeps_numbers && bits == chunk->bits) {
+        memcpy(at, chunk->entries, VX_CHUNK_CELLS * bits / 8);
+    } else {
+        uint16_t entries[VX_CHUNK_CELLS];
         vx_unpack_entries(chunk->entries, chunk->bits, entries);
-        for (unsigned index = 0; index < VX_CHUNK_CELLS; index++)
-            entries[index] = renumbered[entries[index]];
-        vx_pack_entries(entries, bits, at);
+        vx_pack_tidily(&tidy, entries, at);
     }
     return (size_t)(at - head) + VX_CHUNK_CELLS * bits / 8;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "doc/grid.h"
+#include "doc/chunk.h"
 #include "doc/tree.h"
 
 /* A box cuts a chunk in one of few ways: on each axis at its low end, its high end, both or none.
@@ -40,42 +40,71 @@ bool vx_fill_replaces(const struct vx_fill *fill, vx_cell cell)
                                                          sizeof id, vx_compare_block_ids));
 }
 
-/* Says for each entry of the chunk's palette whether it is replaced, and whether any is. */
+/* A chunk's palette with the fill's cell in it, and what the fill makes of each entry. */
+struct verdict {
+    vx_cell palette[VX_MAX_DRAFT_ENTRIES];
+    unsigned size;
+    uint16_t becomes[VX_CHUNK_CELLS];
+};
+
+/* Says whether any entry is replaced. */
 static bool judge_palette(const struct vx_fill *fill, const struct vx_chunk *chunk,
-                          bool replaced[VX_CHUNK_CELLS])
+                          struct verdict *verdict)
 {
-    bool any = replaced[0] = !chunk && vx_fill_replaces(fill, VX_AIR);
-    for (unsigned entry = 0; chunk && entry < chunk->palette_size; entry++)
-        any |= replaced[entry] =
-            chunk->uses[entry] && vx_fill_replaces(fill, chunk->palette[entry]);
+    unsigned size = chunk ? chunk->palette_size : 1, filler = size;
+    for (unsigned entry = 0; entry < size; entry++) {
+        verdict->palette[entry] = chunk ? chunk->palette[entry] : VX_AIR;
+        filler = verdict->palette[entry] == fill->cell ? entry : filler;
+    }
+    verdict->palette[filler] = fill->cell;
+    verdict->size = size + (filler == size);
+    bool any = false;
+    for (unsigned entry = 0; entry < size; entry++) {
+        bool replaced =
+            (!chunk || chunk->uses[entry]) && vx_fill_replaces(fill, verdict->palette[entry]);
+        verdict->becomes[entry] = (uint16_t)(replaced ? filler : entry);
+        any |= replaced;
+    }
     return any;
 }
 
-static bool fill_grid(struct vx_grid *grid, const struct vx_chunk *prior,
-                      const struct vx_mask *mask, const bool *replaced, vx_cell cell)
+/* Gives the cells outside the mask their old entries back. */
+static void keep_outside(const struct vx_mask *mask, const uint16_t *restrict old,
+                         uint16_t *restrict entries)
 {
-    uint16_t entries[VX_CHUNK_CELLS];
-    vx_unpack_entries(prior ? prior->entries : NULL, prior ? prior->bits : 0, entries);
-    bool changed = false;
-    for (unsigned row = 0; row < VX_CHUNK_CELLS / VX_CHUNK_EDGE; row++) {
-        for (unsigned bits = mask->rows[row]; bits; bits &= bits - 1) {
-            unsigned index = row * VX_CHUNK_EDGE + (unsigned)__builtin_ctz(bits);
-            bool hit = replaced[entries[index]];
-            grid->cells[index] ^= (grid->cells[index] ^ cell) & -(vx_cell)hit;
-            changed |= hit;
-            if (grid->data && hit)
-                vx_grid_set_datum(grid, index, NULL);
+    /* A table, because a shift by x would keep the loop from being vectorised. */
+    uint16_t bit_of[VX_CHUNK_EDGE];
+    for (unsigned x = 0; x < VX_CHUNK_EDGE; x++)
+        bit_of[x] = (uint16_t)(1U << x);
+    for (size_t row = 0; row < VX_CHUNK_CELLS / VX_CHUNK_EDGE; row++) {
+        uint16_t inside = mask->rows[row];
+        for (size_t x = 0; x < VX_CHUNK_EDGE; x++) {
+            size_t i = row * VX_CHUNK_EDGE + x;
+            entries[i] ^= (uint16_t)((entries[i] ^ old[i]) & -((inside & bit_of[x]) == 0));
         }
     }
-    return changed;
+}
+
+/* The attachment stays, and so does the data of the cells that kept their entries. */
+static bool inherit_data(struct vx_chunk *chunk, const struct vx_chunk *prior,
+                         const uint16_t *entries)
+{
+    struct vx_datum kept[VX_ATTACHMENT + 1];
+    size_t count = 0;
+    for (unsigned i = 0; i < prior->data_count; i++) {
+        unsigned index = prior->data[i].index;
+        if (index == VX_ATTACHMENT || entries[index] == vx_chunk_entry(prior, index))
+            kept[count++] = prior->data[i];
+    }
+    return vx_chunk_give_data(chunk, kept, count);
 }
 
 static enum vx_code work_out(struct filling *filling, const struct vx_chunk *prior,
                              struct vx_point key, struct outcome *outcome)
 {
     const struct vx_fill *fill = filling->fill;
-    bool replaced[VX_CHUNK_CELLS];
-    if (!judge_palette(fill, prior, replaced))
+    struct verdict verdict;
+    if (!judge_palette(fill, prior, &verdict))
         return VX_OK;
     bool wipes = outcome == &filling->outcomes[0] && !fill->only && !(prior && prior->data_count);
     if (wipes && outcome->wiped) {
@@ -84,13 +113,23 @@ static enum vx_code work_out(struct filling *filling, const struct vx_chunk *pri
     }
     VX_TRY(vx_spend(filling->work, 2 * (size_t)VX_COST_GRID));
     struct vx_mask mask;
-    struct vx_grid grid;
+    uint16_t old[VX_CHUNK_CELLS], entries[VX_CHUNK_CELLS];
     vx_solid_mask(&fill->solid, key, &mask);
-    vx_grid_open(&grid, prior);
-    outcome->changed = fill_grid(&grid, prior, &mask, replaced, fill->cell);
-    outcome->wiped = wipes;
+    vx_unpack_entries(prior ? prior->entries : NULL, prior ? prior->bits : 0, old);
+    vx_renumber_entries(old, verdict.becomes, entries);
+    keep_outside(&mask, old, entries);
+    if (memcmp(old, entries, sizeof old) == 0)
+        return VX_OK;
+    struct vx_chunk *chunk = vx_chunk_new(verdict.palette, verdict.size, entries);
+    if (!chunk || (prior && !inherit_data(chunk, prior, entries))) {
+        vx_release(chunk);
+        return vx_out_of_memory(filling->work->error);
+    }
     vx_release(outcome->result);
-    return vx_grid_close(&grid, filling->work, &outcome->result);
+    outcome->result = vx_chunk_unless_empty(chunk);
+    outcome->changed = true;
+    outcome->wiped = wipes;
+    return VX_OK;
 }
 
 static unsigned cut_of(struct vx_box clip)

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
+#include "doc/course.h"
+#include "doc/palette.h"
 #include "doc/tree.h"
 
 enum {
     DATA_SLOTS = VX_ATTACHMENT + 1,
-    TABLE_BITS = 13, /* Twice as many slots as a palette can have entries. */
 };
 
 void vx_grid_open(struct vx_grid *grid, const struct vx_chunk *chunk)
@@ -79,81 +80,50 @@ static void overlay_data(struct vx_grid *grid, const struct vx_chunk *chunk, str
     }
 }
 
-/* How far an index moves in the grid for one step along an axis of the chunk. */
-static ptrdiff_t stride_of(unsigned transform, struct vx_point axis)
-{
-    struct vx_point step = vx_turn(transform, axis);
-    return step.x + VX_CHUNK_EDGE * (step.z + VX_CHUNK_EDGE * step.y);
-}
-
 void vx_grid_overlay(struct vx_grid *grid, const struct vx_chunk *chunk, struct vx_box clip,
                      struct vx_motion motion, bool yields)
 {
-    clip = vx_box_intersection(clip, vx_move_box(vx_reverse(motion), vx_whole_chunk()));
-    if (!chunk || vx_box_is_empty(clip))
+    struct vx_course course;
+    if (!chunk || !vx_plan_course(&course, clip, motion))
         return;
     if (grid->data || chunk->data_count)
-        overlay_data(grid, chunk, clip, motion, yields);
+        overlay_data(grid, chunk, course.clip, motion, yields);
     vx_cell turned[VX_CHUNK_CELLS];
     for (unsigned entry = 0; motion.transform && entry < chunk->palette_size; entry++)
         turned[entry] = vx_turn_cell(motion.transform, chunk->palette[entry]);
     const vx_cell *palette = motion.transform ? turned : chunk->palette;
     uint16_t entries[VX_CHUNK_CELLS];
-    vx_unpack_entries(chunk->entries, chunk->bits, entries);
-
-    ptrdiff_t along_x = stride_of(motion.transform, (struct vx_point){1, 0, 0});
-    ptrdiff_t along_y = stride_of(motion.transform, (struct vx_point){0, 1, 0});
-    ptrdiff_t along_z = stride_of(motion.transform, (struct vx_point){0, 0, 1});
-    vx_cell *corner = &grid->cells[vx_index_of(vx_move(motion, clip.min))];
-    struct vx_point size = vx_sub(clip.max, clip.min);
-    for (int32_t y = 0; y < size.y; y++) {
-        for (int32_t z = 0; z < size.z; z++) {
-            vx_cell *to = corner + y * along_y + z * along_z;
-            const uint16_t *from =
-                &entries[vx_index_of(vx_add(clip.min, (struct vx_point){0, y, z}))];
-            for (int32_t x = 0; x < size.x; x++) {
+    vx_unpack_slices(chunk->entries, chunk->bits, course.clip.min.y, course.clip.max.y, entries);
+    for (int32_t y = 0; y < course.size.y; y++) {
+        for (int32_t z = 0; z < course.size.z; z++) {
+            vx_cell *to = &grid->cells[vx_row_target(&course, y, z)];
+            const uint16_t *from = &entries[vx_row_source(&course, y, z)];
+            for (int32_t x = 0; x < course.size.x; x++) {
                 /* Without a branch, which sparse content would mislead. */
-                vx_cell cell = palette[from[x]], there = to[x * along_x];
+                vx_cell cell = palette[from[x]], there = to[x * course.along_x];
                 vx_cell upper = yields ? there : cell, lower = yields ? cell : there;
-                to[x * along_x] = upper | (lower & -(vx_cell)(upper == VX_AIR));
+                to[x * course.along_x] = upper | (lower & -(vx_cell)(upper == VX_AIR));
             }
         }
     }
 }
 
-struct palette {
-    vx_cell cells[VX_CHUNK_CELLS];
-    unsigned size;
-    uint16_t table[1 << TABLE_BITS]; /* Open addressing: an entry plus 1, or 0. */
-};
-
-static inline uint16_t entry_of(struct palette *palette, vx_cell cell)
-{
-    size_t slot = (size_t)((cell ^ cell >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_BITS));
-    while (palette->table[slot] && palette->cells[palette->table[slot] - 1] != cell)
-        slot = (slot + 1) % (1 << TABLE_BITS);
-    if (!palette->table[slot]) {
-        palette->cells[palette->size++] = cell;
-        palette->table[slot] = (uint16_t)palette->size;
-    }
-    return palette->table[slot] - 1;
-}
-
 static struct vx_chunk *chunk_of(const vx_cell *cells)
 {
-    struct palette palette;
-    palette.size = 0;
-    memset(palette.table, 0, sizeof palette.table);
+    struct vx_palette palette;
+    vx_palette_clear(&palette);
     uint16_t entries[VX_CHUNK_CELLS];
-    for (unsigned row = 0; row < VX_CHUNK_CELLS; row += VX_CHUNK_EDGE) {
-        vx_cell differs = 0;
-        for (unsigned x = 0; x < VX_CHUNK_EDGE; x++)
-            differs |= cells[row + x] ^ cells[row];
-        uint16_t first = entry_of(&palette, cells[row]);
-        for (unsigned x = 0; x < VX_CHUNK_EDGE; x++)
+    for (size_t row = 0; row < VX_CHUNK_CELLS; row += VX_CHUNK_EDGE) {
+        bool is_uniform =
+            memcmp(cells + row, cells + row + 1, (VX_CHUNK_EDGE - 1) * sizeof *cells) == 0;
+        uint16_t first = vx_palette_entry(&palette, cells[row]);
+        for (size_t x = 0; x < VX_CHUNK_EDGE; x++)
             entries[row + x] = first;
-        for (unsigned x = 1; differs && x < VX_CHUNK_EDGE; x++)
-            entries[row + x] = entry_of(&palette, cells[row + x]);
+        if (is_uniform)
+            continue;
+#pragma GCC unroll 15
+        for (size_t x = 1; x < VX_CHUNK_EDGE; x++)
+            entries[row + x] = vx_palette_entry(&palette, cells[row + x]);
     }
     return vx_chunk_new(palette.cells, palette.size, entries);
 }
@@ -180,10 +150,9 @@ enum vx_code vx_grid_close(struct vx_grid *grid, struct vx_work *work, struct vx
     enum vx_code code =
         *chunk ? give_data(*chunk, grid->data, work->error) : vx_out_of_memory(work->error);
     vx_grid_drop(grid);
-    if (code != VX_OK || (!(*chunk)->voxels && !(*chunk)->data_count)) {
+    if (code != VX_OK)
         vx_release(*chunk);
-        *chunk = NULL;
-    }
+    *chunk = code == VX_OK ? vx_chunk_unless_empty(*chunk) : NULL;
     return code;
 }
 
