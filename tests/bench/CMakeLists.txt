@@ -19,3 +19,7 @@ set_target_properties(slow_sync PROPERTIES C_VISIBILITY_PRESET default)
 
 add_executable(voxsync-mesh-bench mesh.c)
 target_link_libraries(voxsync-mesh-bench PRIVATE vx_doc m)
+
+file(GLOB sources CONFIGURE_DEPENDS commands/*.c)
+add_executable(voxsync-commands ${sources})
+target_link_libraries(voxsync-commands PRIVATE vx_sync vx_storage)

@@ -1,6 +1,6 @@
 // Turns comparisons into results, and those into text.
 
-const NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+export const NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const PERCENT = new Intl.NumberFormat("en", { style: "percent" });
 
 const format = (style, value) => (typeof value === "number" ? style.format(value) : "-");
@@ -36,10 +36,14 @@ const COLUMNS = {
     [figures.ours, figures.peer].map((side) => format(PERCENT, side?.generatorCpu)).join(" / "),
 };
 
-/** A Markdown table that also reads well in a terminal. */
 export function formatTable(results) {
-  const columns = Object.entries(COLUMNS).map(([title, cellOf]) => {
-    const cells = results.map(cellOf);
+  return markdownTable(COLUMNS, results);
+}
+
+/** A Markdown table that also reads well in a terminal. `cellsByTitle` has a function of a row for each column. */
+export function markdownTable(cellsByTitle, rows) {
+  const columns = Object.entries(cellsByTitle).map(([title, cellOf]) => {
+    const cells = rows.map(cellOf);
     const width = Math.max(title.length, ...cells.map((cell) => cell.length));
     return [title, "-".repeat(width), ...cells].map((cell) => cell.padEnd(width));
   });

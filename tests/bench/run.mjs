@@ -1,10 +1,16 @@
 // The benchmark's entry point. docs/performance.md describes the method.
 import { parseArgs } from "node:util";
+import { commands } from "./commands.mjs";
 import { createMeasure } from "./measure.mjs";
+import { mesh } from "./mesh.mjs";
 import { formatTable, judge } from "./report.mjs";
 import { rows } from "./rows.mjs";
 
+/** Benchmarks of voxsync alone, each with a table of its own: {measure(options), format(results)}. */
+const suites = { commands, mesh };
+
 const USAGE = `usage: ./dev bench [ROW...] [--json] [--quick] [--alone]
+       ./dev bench ${Object.keys(suites).join("|")} [--json] [--quick]
   ROW      ${Object.keys(rows).join(", ")}; all by default
   --json   print JSON instead of a table
   --quick  one short run of each, for tuning
@@ -20,6 +26,9 @@ function parseCall() {
       options: { json: flag, quick: flag, alone: flag, help: flag },
       allowPositionals: true,
     });
+    const suite = positionals.find((name) => Object.hasOwn(suites, name));
+    if (suite && positionals.length > 1) throw new Error(`'${suite}' runs by itself`);
+    if (suite) return { ...values, suite: suites[suite] };
     const unknown = positionals.find((name) => !Object.hasOwn(rows, name));
     if (unknown !== undefined) throw new Error(`Unknown row '${unknown}'`);
     return { ...values, names: positionals.length > 0 ? positionals : Object.keys(rows) };
@@ -29,18 +38,24 @@ function parseCall() {
   }
 }
 
-async function runRows({ names, json, quick, alone }) {
+async function measureRows({ names, quick, alone }) {
   const measure = createMeasure({ ...(quick ? QUICK : FULL), alone });
   const results = [];
   for (const name of names) {
     for await (const comparison of rows[name](measure)) results.push(judge(name, comparison));
   }
-  return json ? JSON.stringify(results, null, 2) : formatTable(results);
+  return results;
+}
+
+async function run(call) {
+  const { measure, format } = call.suite ?? { measure: measureRows, format: formatTable };
+  const results = await measure(call);
+  return call.json ? JSON.stringify(results, null, 2) : format(results);
 }
 
 const call = parseCall();
 try {
-  console.log(call.help ? USAGE : await runRows(call));
+  console.log(call.help ? USAGE : await run(call));
 } catch (error) {
   console.error(error.message.trimEnd());
   process.exit(1);

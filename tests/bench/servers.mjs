@@ -1,16 +1,17 @@
 // The servers under test. Each starts in an empty folder and gives {port, pid, stop}, with
 //   target:  what the load generator needs to know besides the port;
-//   holds(): how many edits it applied and how many cells it has, unless it keeps nothing.
+//   holds(): how many edits it applied and how many cells it has, unless it keeps nothing;
+//   call(), post(): for voxsync, a request to its document, with JSON or with any body.
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { benchFolder, buildFolder, runPinned, startServer } from "./processes.mjs";
 
 const LISTENING = /listening on http:\/\/127\.0\.0\.1:(\d+)\n/;
 
-async function fetchJson(port, path, options) {
+async function fetchOk(port, path, options) {
   const response = await fetch(`http://127.0.0.1:${port}${path}`, options);
   if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
-  return response.json();
+  return response;
 }
 
 function slowSyncEnvironment(delayUs) {
@@ -27,12 +28,13 @@ async function voxsync(folder, { syncDelayUs }) {
   const server = await startServer([daemon, ...data, "--listen", "127.0.0.1:0"], LISTENING, env);
   const token = await runPinned("generator", [daemon, "token", ...data, "--user", "bench", "--role", "admin"]);
   const path = "/v1/docs/bench";
-  const call = (method, params = {}) =>
-    fetchJson(server.port, `${path}/${method}`, {
+  const post = (method, type, body) =>
+    fetchOk(server.port, `${path}/${method}`, {
       method: "POST",
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-      body: JSON.stringify(params),
+      headers: { authorization: `Bearer ${token}`, "content-type": type },
+      body,
     });
+  const call = async (method, params = {}) => (await post(method, "application/json", JSON.stringify(params))).json();
   await call("create");
   const start = await call("submit", {
     commands: [{ action: "added", layerId: "ground", metadata: { name: "Ground" } }],
@@ -41,7 +43,7 @@ async function voxsync(folder, { syncDelayUs }) {
     const { revision, layers } = await call("info");
     return { edits: revision - start.revision, cells: layers[0].voxelCount };
   };
-  return { ...server, target: { path, token }, holds };
+  return { ...server, target: { path, token }, holds, call, post };
 }
 
 async function nats(folder, goSettings) {
@@ -56,7 +58,7 @@ async function hocuspocus(folder, settings) {
   const script = join(benchFolder, "hocuspocus-server.mjs");
   const command = [process.execPath, script, join(folder, "documents.sqlite"), JSON.stringify(settings)];
   const server = await startServer(command, LISTENING, { NODE_ENV: "production" });
-  return { ...server, holds: () => fetchJson(server.port, "/") };
+  return { ...server, holds: async () => (await fetchOk(server.port, "/")).json() };
 }
 
 /** By the name of the load generator's protocol for them. */
