@@ -10,6 +10,7 @@ enum outcome {
     REMOVES_ALL, /* That it works on. */
     ADDS_SOME,
     REMOVES_SOME,
+    FILLS_BOX,
 };
 
 /* The texts are submits, as put_text_submit takes them. */

@@ -55,7 +55,8 @@ static struct vx_doc *run(const struct trial *trial)
     return doc;
 }
 
-static bool is_outcome(enum outcome outcome, uint64_t before, uint64_t after, uint64_t voxels)
+static bool is_outcome(enum outcome outcome, uint64_t before, uint64_t after, uint64_t voxels,
+                       struct vx_box box)
 {
     switch (outcome) {
     case ADDS_ALL:
@@ -66,6 +67,8 @@ static bool is_outcome(enum outcome outcome, uint64_t before, uint64_t after, ui
         return after > before && after <= before + voxels;
     case REMOVES_SOME:
         return after < before && after > before - voxels;
+    case FILLS_BOX:
+        return after == (uint64_t)vx_box_volume(box);
     default:
         return after == before;
     }
@@ -75,7 +78,8 @@ static void check(const struct trial *trial, const struct scene *scene, const st
                   uint64_t voxels)
 {
     require(digest_of(result) != digest_of(trial->start), "the digest has not changed");
-    require(is_outcome(trial->of->outcome, voxels_in(trial->start), voxels_in(result), voxels),
+    require(is_outcome(trial->of->outcome, voxels_in(trial->start), voxels_in(result), voxels,
+                       scene->box),
             "the number of voxels is wrong");
     if (trial->of->undoes)
         require((digest_of(result) == digest_of(scene->doc)) == !trial->of->meanwhile,
