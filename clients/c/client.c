@@ -10,6 +10,10 @@ enum {
     ROUNDS_PER_POLL = 8
 };
 
+enum {
+    RANDOM_ID_DIGITS = 32
+};
+
 static const uint32_t delays_ms[] = {20, 100, 200, 400, 800, 1600};
 static const lws_retry_bo_t backoff = {
     .retry_ms_table = delays_ms,
@@ -37,12 +41,14 @@ static enum voxsync_code set_up(struct voxsync_client *client,
     struct vxc_net *net = &client->socket.net;
     VXC_TRY(vxc_endpoint_init(&net->endpoint, &options->server, error));
     VXC_TRY(vxc_endpoint_descend(&net->endpoint, "document", options->document, error));
+    VXC_TRY(vxc_name_set(&session->client_id, options->client_id, "client id", error));
     VXC_TRY(vxc_socket_open(&client->socket, session, error));
-    if (lws_hex_random(net->context, session->client_id, sizeof session->client_id) != 0)
+    if (!options->client_id &&
+        lws_hex_random(net->context, session->client_id.text, RANDOM_ID_DIGITS + 1) != 0)
         return vxc_fail(error, VOXSYNC_BUSY, "the system gives no random numbers");
     session->options = *options;
     session->token = net->endpoint.token;
-    vxc_outbox_init(&session->outbox);
+    vxc_outbox_init(&session->outbox, options->client_id != NULL);
     client->timeout_ms = options->server.timeout_ms;
     return VOXSYNC_OK;
 }
@@ -102,6 +108,12 @@ enum voxsync_code voxsync_submit(struct voxsync_client *client, const char *comm
 {
     VXC_TRY(pass_on(&client->failure, error));
     return vxc_outbox_submit(&client->session.outbox, commands, recipient(client, tag), error);
+}
+
+enum voxsync_code voxsync_group(struct voxsync_client *client, const char *group,
+                                struct voxsync_error *error)
+{
+    return vxc_name_set(&client->session.outbox.group, group, "group", error);
 }
 
 enum voxsync_code voxsync_request(struct voxsync_client *client, const char *method,

@@ -9,13 +9,13 @@
 #include "doc/fields.h"
 #include "doc/pack.h"
 #include "failure.h"
-#include "translate.h"
 
 enum {
     MAX_BACKLOG_BYTES = 64 << 20,
     DEFAULT_MESSAGE_BYTES = 16 << 20, /* The protocol's limit, until a welcome names one. */
     FRAME_BYTES = 256 << 10,          /* A larger message has a frame to itself. */
     ARRAY_HEAD_BYTES = 5,
+    NUMBER_FIELD_BYTES = 13, /* "seq" and the largest integer. */
 };
 
 struct vxc_operation {
@@ -24,7 +24,7 @@ struct vxc_operation {
     bool is_submit;
     uint64_t number; /* The `seq` or the `id`. */
     size_t size;
-    char message[];
+    char message[]; /* Lacks its last field, the number, which a welcome may still change. */
 };
 
 struct rejection {
@@ -32,9 +32,10 @@ struct rejection {
     struct voxsync_error error;
 };
 
-void vxc_outbox_init(struct vxc_outbox *outbox)
+void vxc_outbox_init(struct vxc_outbox *outbox, bool inherits_seq)
 {
-    *outbox = (struct vxc_outbox){.max_message_bytes = DEFAULT_MESSAGE_BYTES};
+    *outbox = (struct vxc_outbox){.max_message_bytes = DEFAULT_MESSAGE_BYTES,
+                                  .inherits_seq = inherits_seq};
 }
 
 static struct vxc_operation *take_first(struct vxc_operation **list)
@@ -86,7 +87,7 @@ static struct vx_buf *begin_message(struct vxc_outbox *outbox, const char *type,
     struct vx_buf *out = &outbox->message;
     vx_arena_reset(&outbox->arena);
     vx_buf_reset(out);
-    vx_put_map(out, fields + 1);
+    vx_put_map(out, fields + 2);
     vx_put_text(vx_key(out, "type"), type);
     return out;
 }
@@ -95,10 +96,11 @@ static enum voxsync_code queue_message(struct vxc_outbox *outbox, bool is_submit
                                        struct vxc_recipient recipient, struct voxsync_error *error)
 {
     size_t size = outbox->message.size;
-    if (size + ARRAY_HEAD_BYTES > outbox->max_message_bytes)
+    size_t frame_bytes = ARRAY_HEAD_BYTES + size + NUMBER_FIELD_BYTES;
+    if (frame_bytes > outbox->max_message_bytes)
         return vxc_fail(error, VOXSYNC_TOO_LARGE,
                         "this makes a message of %zu bytes, and the server takes %" PRIu64,
-                        size + ARRAY_HEAD_BYTES, outbox->max_message_bytes);
+                        frame_bytes, outbox->max_message_bytes);
     if (outbox->backlog_bytes >= MAX_BACKLOG_BYTES)
         return vxc_fail(error, VOXSYNC_BUSY, "%d MiB are waiting for the server already",
                         MAX_BACKLOG_BYTES >> 20);
@@ -118,8 +120,10 @@ static enum voxsync_code queue_message(struct vxc_outbox *outbox, bool is_submit
 enum voxsync_code vxc_outbox_submit(struct vxc_outbox *outbox, const char *commands,
                                     struct vxc_recipient recipient, struct voxsync_error *error)
 {
-    struct vx_buf *out = begin_message(outbox, "submit", 2);
-    vx_put_uint(vx_key(out, "seq"), outbox->last_seq + 1);
+    const char *group = outbox->group.text;
+    struct vx_buf *out = begin_message(outbox, "submit", *group ? 2 : 1);
+    if (*group)
+        vx_put_text(vx_key(out, "group"), group);
     VXC_TRY(vxc_put_commands(vx_key(out, "commands"), commands, &outbox->arena, error));
     return queue_message(outbox, true, recipient, error);
 }
@@ -130,8 +134,7 @@ enum voxsync_code vxc_outbox_request(struct vxc_outbox *outbox, const char *meth
 {
     if (u8_check((const uint8_t *)method, strlen(method)))
         return vxc_fail(error, VOXSYNC_MISUSE, "the method's name is not UTF-8");
-    struct vx_buf *out = begin_message(outbox, "request", 3);
-    vx_put_uint(vx_key(out, "id"), outbox->last_id + 1);
+    struct vx_buf *out = begin_message(outbox, "request", 2);
     vx_put_text(vx_key(out, "method"), method);
     VXC_TRY(vxc_put_params(vx_key(out, "params"), params, &outbox->arena, error));
     return queue_message(outbox, false, recipient, error);
@@ -149,12 +152,13 @@ void vxc_outbox_put_frame(struct vxc_outbox *outbox, struct vx_buf *out)
         outbox->max_message_bytes < FRAME_BYTES ? outbox->max_message_bytes : FRAME_BYTES;
     size_t mark = vx_open_array(out), count = 0;
     while (vxc_outbox_can_send(outbox) &&
-           (count == 0 || out->size - mark + outbox->unsent->size <= room)) {
+           (count == 0 || out->size - mark + outbox->unsent->size + NUMBER_FIELD_BYTES <= room)) {
         struct vxc_operation *operation = take_first(&outbox->unsent);
         struct vxc_operation **sent = operation->is_submit ? &outbox->submits : &outbox->requests;
         DL_APPEND(*sent, operation);
         outbox->sent_seq += operation->is_submit;
         vx_buf_append(out, operation->message, operation->size);
+        vx_put_uint(vx_key(out, operation->is_submit ? "seq" : "id"), operation->number);
         count++;
     }
     vx_close_array(out, mark, count);
@@ -185,14 +189,16 @@ enum vx_code vxc_outbox_take_rejected(struct vxc_outbox *outbox, const struct vx
 enum vx_code vxc_outbox_take_ack(struct vxc_outbox *outbox, const struct vx_value *ack,
                                  struct vx_error *fault)
 {
-    uint64_t seq = 0, revision = 0;
+    uint64_t seq = 0, revision = 0, left_alone = 0;
     VX_TRY(get_sent_seq(outbox, ack, &seq, fault));
     VX_TRY(vx_get_count(ack, "revision", VX_REQUIRED, &revision, fault));
+    VX_TRY(vx_get_count(ack, "leftAlone", VX_OPTIONAL, &left_alone, fault));
     struct rejection *rejections = VX_ITEMS(&outbox->rejections, struct rejection);
     size_t count = VX_COUNT(&outbox->rejections, struct rejection), used = 0;
     while (outbox->submits && outbox->submits->number <= seq) {
         outbox->settled_seq = outbox->submits->number;
-        struct voxsync_outcome outcome = {.revision = revision};
+        struct voxsync_outcome outcome = {
+            .revision = revision, .left_alone = outbox->settled_seq == seq ? left_alone : 0};
         if (used < count && rejections[used].seq == outbox->settled_seq)
             outcome.error = &rejections[used++].error;
         end_first(outbox, &outbox->submits, outcome);
@@ -232,12 +238,28 @@ static enum vx_code take_limits(struct vxc_outbox *outbox, const struct vx_value
                       (int64_t *)&outbox->max_in_flight, fault);
 }
 
+/* Nothing has been sent yet, so all that the welcome counts is earlier clients' work. */
+static enum vx_code inherit_seq(struct vxc_outbox *outbox, const struct vx_value *welcome,
+                                struct vx_error *fault)
+{
+    uint64_t seq = 0;
+    VX_TRY(vx_get_count(welcome, "seq", VX_REQUIRED, &seq, fault));
+    for (struct vxc_operation *operation = outbox->unsent; operation; operation = operation->next)
+        operation->number += operation->is_submit ? seq : 0;
+    outbox->settled_seq = outbox->sent_seq = seq;
+    outbox->last_seq += seq;
+    outbox->inherits_seq = false;
+    return VX_OK;
+}
+
 enum vx_code vxc_outbox_take_welcome(struct vxc_outbox *outbox, const struct vx_value *welcome,
                                      struct vx_error *fault)
 {
     uint64_t seq = 0;
     const struct vx_value *rejected = NULL;
     VX_TRY(vx_within(take_limits(outbox, vx_field(welcome, "limits"), fault), fault, "limits"));
+    if (outbox->inherits_seq)
+        VX_TRY(inherit_seq(outbox, welcome, fault));
     VX_TRY(get_sent_seq(outbox, welcome, &seq, fault));
     if (seq < outbox->settled_seq)
         return vx_fail(fault, VX_CONFLICT,

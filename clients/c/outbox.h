@@ -4,6 +4,7 @@
 
 #include "doc/buf.h"
 #include "doc/value.h"
+#include "translate.h"
 #include "voxsync.h"
 
 /* Whom to tell of an outcome. */
@@ -20,12 +21,14 @@ struct vxc_outbox {
     struct vx_buf rejections;       /* Of sent submits, waiting for their ack. */
     uint64_t settled_seq, sent_seq, last_seq, last_id;
     uint64_t max_message_bytes, max_in_flight;
+    bool inherits_seq;     /* Until the first welcome: earlier clients may have had this id. */
+    struct vxc_name group; /* Of the next submit. */
     size_t backlog_bytes;
     struct vx_arena arena;
     struct vx_buf message;
 };
 
-void vxc_outbox_init(struct vxc_outbox *outbox);
+void vxc_outbox_init(struct vxc_outbox *outbox, bool inherits_seq);
 
 /* Ends all that is open as VOXSYNC_ABANDONED and frees the outbox. May be repeated. */
 void vxc_outbox_close(struct vxc_outbox *outbox);

@@ -35,10 +35,11 @@ static bool can_resume(const struct vxc_session *session)
 
 static void put_hello(const struct vxc_session *session, struct vx_buf *out)
 {
-    vx_put_map(out, can_resume(session) ? 5 : 4);
+    vx_put_map(out, can_resume(session) ? 6 : 5);
     vx_put_text(vx_key(out, "type"), "hello");
     vx_put_text(vx_key(out, "token"), session->token);
-    vx_put_text(vx_key(out, "clientId"), session->client_id);
+    vx_put_text(vx_key(out, "clientId"), session->client_id.text);
+    vx_put_bool(vx_key(out, "effects"), session->options.effects);
     vx_put_text(vx_key(out, "area"), follows(session) && can_resume(session) ? "all" : "none");
     if (can_resume(session)) {
         vx_put_map(vx_key(out, "resume"), 2);
@@ -78,6 +79,7 @@ static enum vx_code take_welcome(struct vxc_session *session, const struct vx_va
     VX_TRY(vx_get_name(message, "epoch", VX_REQUIRED, &epoch, fault));
     memcpy(session->welcomed.bytes, epoch.bytes, epoch.size);
     session->welcomed.size = epoch.size;
+    session->carried_on = false;
     return vxc_outbox_take_welcome(&session->outbox, message, fault);
 }
 
@@ -86,6 +88,12 @@ static enum vx_code take_state(struct vxc_session *session, const struct vx_valu
 {
     uint64_t revision = 0;
     VX_TRY(vx_get_count(message, "revision", VX_REQUIRED, &revision, fault));
+    /* This state follows a `reset`, and the revisions that it passes over are still to be had. */
+    if (follows(session) && session->carried_on) {
+        if (revision != session->revision)
+            session->verdict = VXC_REJOIN;
+        return VX_OK;
+    }
     bool refused = can_resume(session);
     reach(session, revision);
     if (follows(session)) {
@@ -143,6 +151,7 @@ static enum vx_code take_revisions(struct vxc_session *session, const struct vx_
             VX_TRY(take_entry(session, &entries->items[i], session->revision + 1 + i, fault));
     }
     reach(session, last);
+    session->carried_on = true;
     return VX_OK;
 }
 

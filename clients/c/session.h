@@ -25,9 +25,9 @@ struct vxc_epoch {
 };
 
 struct vxc_session {
-    struct voxsync_options options; /* Only the callbacks and their context may be used. */
+    struct voxsync_options options; /* Its strings must not be used. */
     const char *token;              /* Borrowed. */
-    char client_id[33];
+    struct vxc_name client_id;
     struct vxc_outbox outbox;
 
     enum vxc_phase phase;
@@ -35,6 +35,7 @@ struct vxc_session {
     struct voxsync_error cause; /* Of VXC_RETRY and VXC_GIVE_UP. */
     bool productive;            /* This connection got something done, or had nothing to do. */
 
+    bool carried_on;           /* This connection has gone on from `revision`. */
     struct vxc_epoch welcomed; /* By this connection. */
     struct vxc_epoch epoch;    /* With `revision`, the point to resume from. Empty at first. */
     uint64_t revision;

@@ -1,5 +1,7 @@
 #include "translate.h"
 
+#include <unistr.h>
+
 #include "doc/pack.h"
 #include "failure.h"
 #include "sync/json.h"
@@ -8,6 +10,21 @@
 enum {
     ENVELOPE_DEPTH = 2
 };
+
+enum voxsync_code vxc_name_set(struct vxc_name *name, const char *text, const char *what,
+                               struct voxsync_error *error)
+{
+    if (!text) {
+        *name->text = '\0';
+        return VOXSYNC_OK;
+    }
+    size_t size = strlen(text);
+    if (size == 0 || size > VX_MAX_NAME_BYTES || u8_check((const uint8_t *)text, size))
+        return vxc_fail(error, VOXSYNC_MISUSE, "bad %s: expected 1 to %d bytes of UTF-8", what,
+                        VX_MAX_NAME_BYTES);
+    memcpy(name->text, text, size + 1);
+    return VOXSYNC_OK;
+}
 
 static enum voxsync_code parse(const char *json, struct vx_arena *arena, struct vx_value *value,
                                struct voxsync_error *error)

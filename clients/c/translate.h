@@ -6,8 +6,18 @@
 #pragma once
 
 #include "doc/buf.h"
+#include "doc/fields.h"
 #include "doc/value.h"
 #include "voxsync.h"
+
+/* An empty name stands for none. */
+struct vxc_name {
+    char text[VX_MAX_NAME_BYTES + 1];
+};
+
+/* Copies `text`, which may be NULL, if the server would take it. `what` is for the error. */
+enum voxsync_code vxc_name_set(struct vxc_name *name, const char *text, const char *what,
+                               struct voxsync_error *error);
 
 /* Appends an array of commands, from JSON that is such an array or a single command. */
 enum voxsync_code vxc_put_commands(struct vx_buf *out, const char *json, struct vx_arena *arena,

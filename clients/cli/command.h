@@ -21,6 +21,9 @@ enum option_id {
     OPTION_VERSION,
     /* Those from here on are for the commands whose rows name them. */
     OPTION_PRESET,
+    OPTION_CLIENT_ID,
+    OPTION_GROUP,
+    OPTION_EFFECTS,
     OPTION_COUNT,
     FIRST_OWN_OPTION = OPTION_PRESET,
 };

@@ -105,6 +105,12 @@ static void print_point(const char *label, const json_t *point)
            number_of(point, "z"));
 }
 
+static const char *visibility_of(const json_t *layer)
+{
+    return json_is_false(json_object_get(layer, "visible")) ? ", hidden" : "";
+}
+
+/* Also for a template, which has no place in the world. */
 static void describe_layer(const json_t *layer)
 {
     const json_t *bounds = json_object_get(layer, "worldBounds");
@@ -113,14 +119,45 @@ static void describe_layer(const json_t *layer)
     put_inert(stdout, text_of(layer, "id"));
     fputs(" \"", stdout);
     put_inert(stdout, text_of(layer, "name"));
-    printf("\", handle %lld%s: %lld voxel%s", number_of(layer, "handle"),
-           json_is_false(json_object_get(layer, "visible")) ? ", hidden" : "", voxels,
-           plural(voxels));
+    printf("\", handle %lld%s: %lld voxel%s", number_of(layer, "handle"), visibility_of(layer),
+           voxels, plural(voxels));
     if (json_is_object(bounds)) {
         print_point(" from ", json_object_get(bounds, "min"));
         print_point(" to ", json_object_get(bounds, "max"));
     }
     putchar('\n');
+}
+
+static void describe_object_layer(const json_t *layer)
+{
+    size_t objects = json_array_size(json_object_get(layer, "objects"));
+    fputs("  \"", stdout);
+    put_inert(stdout, text_of(layer, "name"));
+    printf("\"%s: %zu object%s\n", visibility_of(layer), objects, plural(objects));
+}
+
+static const struct {
+    const char *key, *noun;
+    describe_fn *describe_item; /* Without one, the items are only counted. */
+} lists[] = {
+    {"objectLayers", "object layer", describe_object_layer},
+    {"templates", "template", describe_layer},
+    {"blocks", "block", NULL},
+    {"blocksets", "blockset", NULL},
+    {"materialGroups", "material group", NULL},
+    {"blendGroups", "blend group", NULL},
+};
+
+static void describe_lists(const json_t *info)
+{
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        const json_t *list = json_object_get(info, lists[i].key);
+        size_t count = json_array_size(list);
+        if (count > 0)
+            printf("%zu %s%s\n", count, lists[i].noun, plural(count));
+        for (size_t item = 0; lists[i].describe_item && item < count; item++)
+            lists[i].describe_item(json_array_get(list, item));
+    }
 }
 
 static void describe_document(const json_t *info)
@@ -131,6 +168,7 @@ static void describe_document(const json_t *info)
     printf(": revision %lld, %zu layer%s\n", number_of(info, "revision"), count, plural(count));
     while (count > 0)
         describe_layer(json_array_get(layers, --count));
+    describe_lists(info);
 }
 
 enum exit_status run_info(const struct invocation *call)

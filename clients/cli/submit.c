@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <jansson.h>
+
 #include "lines.h"
 #include "output.h"
 
@@ -23,11 +25,23 @@ struct run {
     struct lines lines;
     struct voxsync_client *client;
     struct voxsync_error error; /* Of the client. */
-    uint64_t applied, rejected, revision;
+    bool has_client_id;
+    uint64_t applied, rejected, revision, left_alone;
+    const char *reverting; /* "undo" or "redo" while the one open line is that. */
     uint64_t settled_line;
     uint64_t bad_line;            /* The line at which reading stopped, or 0. */
     struct voxsync_error refusal; /* What is wrong with that line. */
 };
+
+static void explain_revert(const struct run *run, const struct voxsync_outcome *outcome)
+{
+    if (outcome->left_alone)
+        note("%s, line %" PRIu64 ": the %s left %" PRIu64 " later change%s alone", run->name,
+             outcome->tag, run->reverting, outcome->left_alone, plural(outcome->left_alone));
+    else if (outcome->revision == run->revision)
+        note("%s, line %" PRIu64 ": nothing to %s%s", run->name, outcome->tag, run->reverting,
+             run->has_client_id ? "" : "; to reach an earlier run, give both the same --client-id");
+}
 
 static void on_done(void *context, const struct voxsync_outcome *outcome)
 {
@@ -35,7 +49,10 @@ static void on_done(void *context, const struct voxsync_outcome *outcome)
     const struct voxsync_error *error = outcome->error;
     if (error && error->code == VOXSYNC_ABANDONED)
         return;
+    if (run->reverting && !error)
+        explain_revert(run, outcome);
     run->settled_line = outcome->tag;
+    run->left_alone += outcome->left_alone;
     run->revision = outcome->revision;
     run->applied += !error;
     run->rejected += !!error;
@@ -61,6 +78,34 @@ static void queue_line(struct run *run, const char *line, size_t size)
     else if (voxsync_submit(run->client, line, run->lines.number, &run->refusal) == VOXSYNC_OK)
         return;
     run->bad_line = run->lines.number;
+}
+
+/* Gives "undo" or "redo" if the line is that command, or else NULL. */
+static const char *revert_in(const char *line)
+{
+    /* Spares nearly all other lines a second parsing. */
+    if (!strstr(line, "do\""))
+        return NULL;
+    json_t *value = json_loads(line, 0, NULL);
+    const json_t *command = json_is_array(value) ? json_array_get(value, 0) : value;
+    const char *action = json_string_value(json_object_get(command, "action")), *found = NULL;
+    if (action && strcmp(action, "undo") == 0)
+        found = "undo";
+    else if (action && strcmp(action, "redo") == 0)
+        found = "redo";
+    json_decref(value);
+    return found;
+}
+
+/* An undo or a redo goes alone, as an ack that covers other lines would hide what it did. */
+static bool send_line(struct run *run, const char *line, size_t size)
+{
+    const char *revert = revert_in(line);
+    if (revert && voxsync_drain(run->client, 0, &run->error) != VOXSYNC_OK)
+        return false;
+    run->reverting = revert;
+    queue_line(run, line, size);
+    return voxsync_drain(run->client, revert ? 0 : BACKLOG_BYTES, &run->error) == VOXSYNC_OK;
 }
 
 /* A slow writer, such as a person, should see each line take effect before it writes the next. */
@@ -97,10 +142,9 @@ static bool send_lines(struct run *run)
         size_t size;
         const char *line = lines_next(&run->lines, &size);
         if (line) {
-            queue_line(run, line, size);
-            if ((++queued % LINES_PER_POLL == 0 &&
-                 voxsync_poll(run->client, 0, &run->error) != VOXSYNC_OK) ||
-                voxsync_drain(run->client, BACKLOG_BYTES, &run->error) != VOXSYNC_OK)
+            if (!send_line(run, line, size) ||
+                (++queued % LINES_PER_POLL == 0 &&
+                 voxsync_poll(run->client, 0, &run->error) != VOXSYNC_OK))
                 return false;
         } else if (run->lines.at_end) {
             break;
@@ -124,19 +168,24 @@ static void explain_bad_line(const struct run *run)
 
 static void print_summary(const struct run *run, bool json)
 {
-    printf(json ? "{\"applied\":%" PRIu64 ",\"rejected\":%" PRIu64 ",\"revision\":%" PRIu64 "}\n"
-                : "%" PRIu64 " applied, %" PRIu64 " rejected, revision %" PRIu64 "\n",
+    printf(json ? "{\"applied\":%" PRIu64 ",\"rejected\":%" PRIu64 ",\"revision\":%" PRIu64
+                : "%" PRIu64 " applied, %" PRIu64 " rejected, revision %" PRIu64,
            run->applied, run->rejected, run->revision);
+    if (json && run->left_alone)
+        printf(",\"leftAlone\":%" PRIu64, run->left_alone);
+    puts(json ? "}" : "");
 }
 
 static enum exit_status submit_input(struct run *run, const struct invocation *call)
 {
     struct voxsync_options options = {.server = call->server,
                                       .document = call->operands[0],
+                                      .client_id = call->options[OPTION_CLIENT_ID],
                                       .context = run,
                                       .on_done = on_done,
                                       .on_status = on_status};
     if (voxsync_open(&options, &run->client, &run->error) != VOXSYNC_OK ||
+        voxsync_group(run->client, call->options[OPTION_GROUP], &run->error) != VOXSYNC_OK ||
         voxsync_connect(run->client, &run->error) != VOXSYNC_OK)
         return report(&run->error);
     bool settled = send_lines(run);
@@ -155,7 +204,8 @@ enum exit_status run_submit(const struct invocation *call)
 {
     const char *path = call->operands[1];
     bool is_file = path && strcmp(path, "-") != 0;
-    struct run run = {.name = is_file ? path : "standard input"};
+    struct run run = {.name = is_file ? path : "standard input",
+                      .has_client_id = call->options[OPTION_CLIENT_ID] != NULL};
     /* A copy, as a closed standard input would otherwise be taken for one of the client's files. */
     run.lines.fd = is_file ? open(path, O_RDONLY) : dup(STDIN_FILENO);
     if (run.lines.fd < 0)

@@ -32,6 +32,7 @@ enum exit_status run_watch(const struct invocation *call)
 {
     struct voxsync_options options = {.server = call->server,
                                       .document = call->operands[0],
+                                      .effects = call->options[OPTION_EFFECTS] != NULL,
                                       .context = call->operands[0],
                                       .on_revision = on_revision,
                                       .on_status = on_status};

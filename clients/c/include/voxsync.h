@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -76,6 +77,7 @@ struct voxsync_outcome {
     const struct voxsync_error *error; /* NULL after a success. */
     uint64_t revision;                 /* Of a submit: its own revision, or a later one. */
     const char *result;                /* Of a request that succeeded: JSON. */
+    uint64_t left_alone; /* Of an undo or a redo: how much later work it spared, if known. */
 };
 
 struct voxsync_revision {
@@ -98,10 +100,14 @@ struct voxsync_change {
 };
 
 /* Callbacks are optional, and what they are handed lives until they return. They may call
- * voxsync_submit and voxsync_request on their client, and nothing else. */
+ * voxsync_submit, voxsync_group and voxsync_request on their client, and nothing else. */
 struct voxsync_options {
     struct voxsync_server server;
     const char *document;
+    /* Names the undo history, so that a later client can go on with it. Only one client at a time
+     * may use a name. The default is a random one. */
+    const char *client_id;
+    bool effects; /* on_revision gets every change to voxels as cells or stale boxes. */
     void *context;
     /* Called exactly once for each queued submit and request. Submits end in their order. */
     void (*on_done)(void *context, const struct voxsync_outcome *outcome);
@@ -124,8 +130,13 @@ VOXSYNC_API void voxsync_close(struct voxsync_client *client);
 VOXSYNC_API enum voxsync_code voxsync_submit(struct voxsync_client *client, const char *commands,
                                              uint64_t tag, struct voxsync_error *error);
 
-/* Queues a request in the same way. It sees all earlier submits. It is sent at most once, so it
- * ends as VOXSYNC_ABANDONED if the connection breaks while it is under way. */
+/* Gives the submits that are queued from now on this group, or none if it is NULL. Consecutive
+ * submits of one group are one undo step. */
+VOXSYNC_API enum voxsync_code voxsync_group(struct voxsync_client *client, const char *group,
+                                            struct voxsync_error *error);
+
+/* Queues a request as voxsync_submit does a submit. It sees all earlier submits. It is sent at most
+ * once, so it ends as VOXSYNC_ABANDONED if the connection breaks while it is under way. */
 VOXSYNC_API enum voxsync_code voxsync_request(struct voxsync_client *client, const char *method,
                                               const char *params, uint64_t tag,
                                               struct voxsync_error *error);

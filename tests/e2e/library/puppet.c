@@ -1,4 +1,4 @@
-/* Lets tests drive libvoxsync: voxsync-puppet URL TOKEN DOC TIMEOUT_MS
+/* Lets tests drive libvoxsync: voxsync-puppet URL TOKEN DOC TIMEOUT_MS [CLIENT_ID]
  *
  * Each line of input is `VERB [WORD [REST]]` and makes one call, tagged with the line's number.
  * What the calls return and what the callbacks get is printed as JSON Lines.
@@ -36,6 +36,8 @@ static void on_done(void *context, const struct voxsync_outcome *outcome)
 {
     struct puppet *puppet = context;
     emit("done", outcome->tag, outcome->error, outcome->revision, outcome->result);
+    if (outcome->left_alone)
+        emit("left-alone", outcome->tag, NULL, outcome->left_alone, NULL);
     if (!*puppet->encore)
         return;
     struct voxsync_error error;
@@ -80,6 +82,8 @@ static enum voxsync_code obey(struct puppet *puppet, uint64_t tag, const char *v
     const struct voxsync_options *options = &puppet->options;
     if (strcmp(verb, "submit") == 0)
         return voxsync_submit(client, word, tag, error);
+    if (strcmp(verb, "group") == 0)
+        return voxsync_group(client, *word ? word : NULL, error);
     if (strcmp(verb, "request") == 0)
         return voxsync_request(client, word, rest, tag, error);
     if (strcmp(verb, "call") == 0)
@@ -102,12 +106,13 @@ static enum voxsync_code obey(struct puppet *puppet, uint64_t tag, const char *v
 
 int main(int argc, char **argv)
 {
-    if (argc != 5)
+    if (argc != 5 && argc != 6)
         return 2;
     struct puppet puppet = {0};
     puppet.options = (struct voxsync_options){
         .server = {argv[1], argv[2], (uint32_t)strtoul(argv[4], NULL, 10)},
         .document = argv[3],
+        .client_id = argv[5],
         .context = &puppet,
         .on_done = on_done,
         .on_revision = on_revision,

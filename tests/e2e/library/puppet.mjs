@@ -8,8 +8,8 @@ const spell = (step) => [step].flat().map((word) => (typeof word === "string" ? 
 export class Puppet extends Program {
   #steps = 0;
 
-  constructor(t, { url, token = "token", timeoutMs = 0 }) {
-    super(t, "voxsync-puppet", [url, token, "world", String(timeoutMs)]);
+  constructor(t, { url, token = "token", timeoutMs = 0, clientId }) {
+    super(t, "voxsync-puppet", [url, token, "world", String(timeoutMs), ...(clientId ? [clientId] : [])]);
   }
 
   events(...names) {
