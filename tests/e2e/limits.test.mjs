@@ -2,11 +2,12 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import {
-  WORLD, addLayer, box, command, cube, dot, fill, heavyLayers, nested, removeLayer, times, updateLayer,
+  WORLD, addLayer, addObject, addObjectLayer, box, command, cube, defineBlock, dot, fill, heavyLayers, nested,
+  objectCommand, removeLayer, times, updateLayer,
 } from "./support/commands.mjs";
-import { startDocument } from "./support/document.mjs";
+import { joinEveryKind, startDocument } from "./support/document.mjs";
 import { refused } from "./support/refusal.mjs";
-import { MSGPACK, SPELLINGS } from "./support/spellings.mjs";
+import { JSON_TEXT, MSGPACK, SPELLINGS } from "./support/spellings.mjs";
 
 const KIB = 2 ** 10;
 const MIB = 2 ** 20;
@@ -73,6 +74,27 @@ for (const spelling of SPELLINGS) {
   });
 }
 
+describe("numbers and containers in JSON", () => {
+  test("a frame or a body may not have over a million objects and arrays", async (t) => {
+    const doc = await startDocument(t);
+    const peer = await doc.join({ spelling: JSON_TEXT });
+    const extra = times(1_000_001, (index) => (index % 2 ? {} : []));
+    await refused(peer.submit([dot(0)], { extra }), "too-large");
+    await refused(doc.call("info", { extra }, { spelling: JSON_TEXT }), "too-large");
+    const brackets = "{[".repeat(600_000);
+    assert.equal((await doc.call("info", { brackets }, { spelling: JSON_TEXT })).revision, 1);
+  });
+
+  test("a whole number past 64 bits is kept in properties", async (t) => {
+    const doc = await startDocument(t);
+    const peer = await doc.join({ spelling: JSON_TEXT });
+    const properties = { far: 1e20, below: -1e20, near: 3 };
+    await peer.submit([updateLayer("ground", { properties })]);
+    assert.deepEqual(peer.mirror.layers[0].properties, properties);
+    await doc.assertMirroredBy(peer);
+  });
+});
+
 describe("limits on documents", () => {
   test("an id or a name has 1 to 256 bytes, also with its suffix", async (t) => {
     const doc = await startDocument(t);
@@ -120,10 +142,58 @@ describe("limits on documents", () => {
     assert.equal((await doc.join()).mirror.layers.length, 1 + 35 * 8 - 2);
   });
 
-  test("the layer commands of a submit must fit in a frame", async (t) => {
+  test("layer commands that do not fit in a frame go out as a reset and a fresh state", async (t) => {
     const doc = await startDocument(t);
-    await refused(doc.submit(...heavyLayers(18)), "too-large");
-    assert.equal(await doc.revision(), 1);
+    const peers = await joinEveryKind(doc);
+    assert.equal(await doc.submit(dot(0), ...heavyLayers(18)), 2);
+    await doc.submit(dot(1), removeLayer("heavy0"));
+    await doc.assertMirroredBy(...peers);
+    for (const peer of peers) assert.deepEqual(peer.entries[0].slice(2), [{ action: "reset" }]);
+  });
+
+  test("a document may have 4,096 templates and 4,096 object layers", async (t) => {
+    const doc = await startDocument(t);
+    const template = (id) => ({ action: "template-defined", template: { id, palette: [], chunks: [] } });
+    for (const add of [template, addObjectLayer]) {
+      await doc.submit(...times(4096, (index) => add(`n${index}`)));
+      await refused(doc.submit(add("more")), "too-large");
+    }
+  });
+
+  test("an object or a definition may not pass 64 KiB, also by a patch", async (t) => {
+    const doc = await startDocument(t);
+    const text = "x".repeat(33 * KIB);
+    await doc.submit(addObjectLayer("Things"), addObject("Things", "sign", { front: text }), defineBlock(1, { text }));
+    const patch = objectCommand("object-updated", "Things", { objectId: "sign", patch: { back: text } });
+    const twice = { text, more: text };
+    for (const large of [patch, addObject("Things", "wall", twice), defineBlock(2, twice)]) {
+      await refused(doc.submit(large), "too-large");
+    }
+  });
+
+  test("a document may have 128 blocksets", async (t) => {
+    const doc = await startDocument(t);
+    const add = (id, slot) => ({ action: "blockset-added", blockset: { id, src: "tiles.png", slot } });
+    await doc.submit(...times(128, (index) => add(`set${index}`)));
+    await refused(doc.submit(add("more", 5)), "exists");
+    await refused(doc.submit(add("more")), "too-large");
+  });
+
+  test("a template-defined may not have over 2^28 voxels", async (t) => {
+    const doc = await startDocument(t);
+    const chunks = [{ at: [0, 0, 0], runs: [2 ** 28 + 1, 1, 2 ** 30 - 2 ** 28 - 1, 0] }];
+    const template = { id: "vast", chunkSize: 1024, palette: [{ block: 1, transform: 0 }], chunks };
+    await refused(doc.submit({ action: "template-defined", template }), "too-large");
+  });
+
+  test("other bulk commands count the chunks that their source has", async (t) => {
+    const doc = await startDocument(t);
+    await doc.submit(fill("ground", cube(0, 32), 1), addLayer("sky"));
+    const nearlyAll = fill("sky", box([0, 0, 0], [16, 16, 16 * (2 ** 21 - 4)]), 1);
+    const turn = command("layer-transformed", "ground", { rotation: 1 });
+    await refused(doc.submit(turn, nearlyAll), "too-large", "commands[1]");
+    const copy = command("box-copied", "ground", { ...WORLD, to: WORLD.min, targetLayerId: "sky" });
+    assert.equal(await doc.submit(copy), 3);
   });
 
   test("the fills of a submit may touch 2,097,152 chunks together", async (t) => {

@@ -1,14 +1,26 @@
 // One document of a test's server, and the ways to reach it.
 import assert from "node:assert/strict";
 import { assertCells, cellsOf } from "./cells.mjs";
+import { decodeChunks } from "./chunk.mjs";
 import { WORLD, addLayer } from "./commands.mjs";
 import { http } from "./http.mjs";
+import { LISTS } from "./mirror-document.mjs";
+import { extrasOf } from "./mirror-layer.mjs";
 import { Mirror } from "./mirror.mjs";
 import { Peer } from "./peer.mjs";
 import { startServer } from "./server.mjs";
 import { MSGPACK, SPELLINGS } from "./spellings.mjs";
 
 const LAYER_FIELDS = ["id", "handle", "name", "rank", "visible", "compositing", "position", "properties"];
+const TEMPLATE_FIELDS = ["id", "handle", "name", "pivot", "properties"];
+
+const pick = (object, names) => Object.fromEntries(names.map((name) => [name, object[name]]));
+
+const outlineOf = (info) => ({
+  ...pick(info, ["objectLayers", ...LISTS]),
+  layers: info.layers.map((layer) => pick(layer, LAYER_FIELDS)),
+  templates: info.templates.map((template) => pick(template, TEMPLATE_FIELDS)),
+});
 
 export class Document {
   #peers = [];
@@ -39,17 +51,26 @@ export class Document {
     return (await this.call("info")).revision;
   }
 
-  /** The results of a `read` and of all its cursors. `caller` is a document or a peer. */
-  async pages(params, caller = this) {
+  async digest(params) {
+    return (await this.call("digest", params)).digest;
+  }
+
+  /** The results of a request and of all its cursors. `caller` is a document or a peer. */
+  async pages(params, caller = this, method = "read") {
     const pages = [];
     do {
-      pages.push(await caller.call("read", { ...WORLD, ...params, cursor: pages.at(-1)?.cursor }));
+      pages.push(await caller.call(method, { ...WORLD, ...params, cursor: pages.at(-1)?.cursor }));
     } while (pages.at(-1).cursor !== undefined);
     return pages;
   }
 
   async cells(params) {
     return cellsOf(...(await this.pages(params)));
+  }
+
+  /** Decoded, each with its `key`. */
+  async chunks(params) {
+    return (await this.pages(params, this, "chunks")).flatMap(({ chunks }) => decodeChunks(chunks, MSGPACK));
   }
 
   /** An open socket that has said nothing yet. The options are a Peer's. */
@@ -62,7 +83,7 @@ export class Document {
 
   /** A peer that has sent its hello. Options that are not a Peer's or a Mirror's are fields of the hello. */
   async greet({ spelling, socket, skipsAwaited, mirror, ...hello } = {}) {
-    const kept = mirror ?? new Mirror({ area: hello.area, skipsAwaited });
+    const kept = mirror ?? new Mirror({ area: hello.area, effects: hello.effects, skipsAwaited });
     const peer = await this.connect({ spelling, socket, mirror: kept });
     peer.send({ type: "hello", token: this.server.token(), ...hello });
     return peer;
@@ -78,21 +99,29 @@ export class Document {
   /** A new connection that carries on from where `peer` was. */
   resume(peer, options) {
     const { spelling, mirror, resumePoint } = peer;
-    return this.join({ spelling, mirror, area: mirror.area, resume: resumePoint, ...options });
+    return this.join({ spelling, mirror, area: mirror.area, effects: mirror.effects, resume: resumePoint, ...options });
   }
 
   /** Waits for the peers to catch up, and asserts that their mirrors hold what the server reads. */
   async assertMirroredBy(...peers) {
-    const { revision, layers } = await this.call("info");
-    const fields = layers.map((layer) => Object.fromEntries(LAYER_FIELDS.map((name) => [name, layer[name]])));
+    const info = await this.call("info");
     for (const peer of peers) {
-      await peer.reach(revision);
-      assert.deepEqual(peer.mirror.layers, fields);
+      await peer.reach(info.revision);
+      assert.deepEqual(peer.mirror.document.outline, outlineOf(info));
     }
-    for (const { id, voxelCount } of layers) {
-      const cells = await this.cells({ layerId: id });
-      assert.equal(cells.size, voxelCount);
-      for (const peer of peers) assertCells(peer.mirror.cells(id), cells);
+    const mirrors = peers.map(({ mirror }) => mirror).filter(({ area }) => area !== "none");
+    if (mirrors.length === 0) return;
+    for (const { id, voxelCount } of info.layers) await this.#assertVoxels({ layerId: id }, voxelCount, mirrors);
+    for (const { id, voxelCount } of info.templates) await this.#assertVoxels({ templateId: id }, voxelCount, mirrors);
+  }
+
+  async #assertVoxels(name, voxelCount, mirrors) {
+    const [cells, chunks] = await Promise.all([this.cells(name), this.chunks(name)]);
+    assert.equal(cells.size, voxelCount);
+    const extras = extrasOf(chunks);
+    for (const volume of mirrors.map(({ document }) => document.volume(name))) {
+      assertCells(volume.cells(), cells);
+      assert.deepEqual(volume.extras, extras);
     }
   }
 }
@@ -109,6 +138,22 @@ export async function createDocument(t, server, name) {
 export async function startDocument(t, serverOptions) {
   return createDocument(t, await startServer(t, serverOptions), "world");
 }
+
+/** A document "world" on a server of its own, just as `create` leaves it. */
+export async function startBlank(t, params) {
+  const doc = new Document(t, await startServer(t), "world");
+  await doc.call("create", params);
+  return doc;
+}
+
+/** One peer for each way in which revisions can arrive. */
+export const joinEveryKind = (doc, connect = (options) => doc.join(options)) =>
+  Promise.all([
+    ...SPELLINGS.flatMap((spelling) => [true, false].map((effects) => ({
+      spelling, effects, skipsAwaited: effects === spelling.binary,
+    }))),
+    ...SPELLINGS.map((spelling) => ({ spelling, area: "none" })),
+  ].map(connect));
 
 /** The four ways to send a request. `open(doc)` gives something with `call(method, params)`. */
 export const WAYS = SPELLINGS.flatMap((spelling) => [

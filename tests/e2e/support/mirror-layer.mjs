@@ -1,11 +1,39 @@
-// One layer of a mirror: its fields, its chunks, and which of those it still awaits.
+// One layer or template of a mirror: its fields, its chunks, and which of those it still awaits.
 import assert from "node:assert/strict";
 import { AIR, spellCell } from "./cells.mjs";
+import { ORIGIN } from "./commands.mjs";
 
 const AXES = ["x", "y", "z"];
 
 const inside = (point, { min, max }) => AXES.every((axis) => min[axis] <= point[axis] && point[axis] < max[axis]);
 const nameOf = ({ x, y, z }) => `${x},${y},${z}`;
+
+/** Whether a cell lies in the solid shape of a `box-filled`. */
+function inShape(cell, { min, max, shape }) {
+  if (!inside(cell, { min, max })) return false;
+  const axes = { ellipsoid: AXES, cylinder: ["x", "z"] }[shape] ?? [];
+  const size = (axis) => BigInt(max[axis] - min[axis]) ** 2n;
+  const distance = (axis) => BigInt(2 * cell[axis] + 1 - min[axis] - max[axis]) ** 2n;
+  const whole = axes.reduce((product, axis) => product * size(axis), 1n);
+  return axes.reduce((sum, axis) => sum + (distance(axis) * whole) / size(axis), 0n) <= whole;
+}
+
+function isFilled(cell, box) {
+  const outside = (axis, step) => !inShape({ ...cell, [axis]: cell[axis] + step }, box);
+  return inShape(cell, box) && (!box.hollow || AXES.some((axis) => outside(axis, -1) || outside(axis, 1)));
+}
+
+/** The data and attachments of some chunks, by where they are. */
+export function extrasOf(chunks) {
+  const extras = {};
+  for (const { key, cells, attachment } of chunks) {
+    if (attachment !== undefined) extras[nameOf(key)] = attachment;
+    for (const [index, { data }] of cells) {
+      if (data !== undefined) extras[`${nameOf(key)} ${index}`] = data;
+    }
+  }
+  return extras;
+}
 
 export class MirrorLayer {
   #chunks = new Map();
@@ -17,6 +45,18 @@ export class MirrorLayer {
   constructor(fields, skipsAwaited) {
     this.fields = { ...fields };
     this.#skipsAwaited = skipsAwaited;
+  }
+
+  get #origin() {
+    return this.fields.position ?? ORIGIN;
+  }
+
+  get extras() {
+    return extrasOf(this.#chunks.values());
+  }
+
+  copyChunks(source) {
+    this.#chunks = structuredClone(source.#chunks);
   }
 
   await({ min, max }) {
@@ -33,7 +73,7 @@ export class MirrorLayer {
     this.#marks = [];
   }
 
-  /** `chunks` are {key, cells}. */
+  /** `chunks` are those of chunk.mjs, each with its `key`. */
   replace({ min, max }, chunks) {
     for (const [name, { key }] of this.#chunks) {
       if (inside(key, { min, max })) this.#chunks.delete(name);
@@ -47,31 +87,35 @@ export class MirrorLayer {
 
   /** Gives the cell at a world position the value `change(its value)`. */
   edit(position, change) {
-    const [x, y, z] = AXES.map((axis) => position[axis] - this.fields.position[axis]);
+    const [x, y, z] = AXES.map((axis) => position[axis] - this.#origin[axis]);
     const key = { x: x >> 4, y: y >> 4, z: z >> 4 };
     if (this.#skipsAwaited && this.#marks.findLast((mark) => inside(key, mark))?.awaited) return;
     const name = nameOf(key);
     if (!this.#chunks.has(name)) this.#chunks.set(name, { key, cells: new Map() });
     const { cells } = this.#chunks.get(name);
     const index = (x & 15) + 16 * (z & 15) + 256 * (y & 15);
-    const cell = change(cells.get(index) ?? AIR);
+    const old = cells.get(index) ?? AIR;
+    const cell = change(old);
     if (cell.voxel === 0) cells.delete(index);
-    else cells.set(index, cell);
+    else if (cell.voxel !== old.voxel || cell.partner !== old.partner) cells.set(index, cell);
   }
 
-  fill({ min, max, blockId, transform, only }) {
+  fill(box) {
+    const { min, max, blockId, transform, only } = box;
     const filling = blockId === 0 ? AIR : { voxel: blockId * 256 + (transform ?? 0), partner: 0 };
     const change = (cell) => (!only || only.includes(cell.voxel >> 8) ? filling : cell);
     for (let x = min.x; x < max.x; x++) {
       for (let y = min.y; y < max.y; y++) {
-        for (let z = min.z; z < max.z; z++) this.edit({ x, y, z }, change);
+        for (let z = min.z; z < max.z; z++) {
+          if (isFilled({ x, y, z }, box)) this.edit({ x, y, z }, change);
+        }
       }
     }
   }
 
   /** In world space, in the form of cells.mjs. */
   cells() {
-    const origin = this.fields.position;
+    const origin = this.#origin;
     const all = new Map();
     for (const { key, cells } of this.#chunks.values()) {
       for (const [index, cell] of cells) {

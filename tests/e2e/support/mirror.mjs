@@ -1,48 +1,37 @@
 // A copy of a document, kept from the server's messages by what docs/ says and nothing else.
 import assert from "node:assert/strict";
-import { unflatten } from "./cells.mjs";
-import { decodeChunk } from "./chunk.mjs";
-import { MirrorLayer } from "./mirror-layer.mjs";
-
-const compare = (a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b));
-
-function patch(layer, flat) {
-  for (const [position, cell] of unflatten(flat)) layer.edit(position, () => cell);
-}
-
-/** The as-applied commands that change a layer that is there. */
-const CHANGES = {
-  updated: (layer, { options }) => Object.assign(layer.fields, options),
-  "layer-moved": (layer, { rank }) => Object.assign(layer.fields, { rank }),
-  "position-updated": (layer, { position }) => Object.assign(layer.fields, { position }),
-  "voxels-patched": patch,
-  "box-filled": (layer, box) => layer.fill(box),
-  stale: (layer, box) => layer.await(box),
-};
+import { decodeChunks } from "./chunk.mjs";
+import { applyCommand } from "./mirror-commands.mjs";
+import { MirrorDocument } from "./mirror-document.mjs";
 
 export class Mirror {
   revision = 0;
-  /** Whether it has its whole area. */
-  synced = false;
   /** "all", "none", or "changing" while messages of either may come. */
   area;
-  #layers = new Map();
+  effects;
+  document = new MirrorDocument();
   #stateIsPartial = false;
+  #wasReset = false;
   #skipsAwaited;
 
-  constructor({ area = "all", skipsAwaited = false } = {}) {
+  constructor({ area = "all", effects = false, skipsAwaited = false } = {}) {
     this.area = area;
+    this.effects = effects;
     this.#skipsAwaited = skipsAwaited;
+  }
+
+  /** Whether it has its whole area. */
+  get synced() {
+    return !this.#wasReset && !this.document.awaitsChunks;
   }
 
   /** The layers' fields, from the bottom up. */
   get layers() {
-    const fields = [...this.#layers.values()].map((layer) => layer.fields);
-    return fields.sort((a, b) => compare(a.rank, b.rank) || compare(a.id, b.id));
+    return this.document.stack;
   }
 
   cells(layerId) {
-    return this.#layers.get(layerId).cells();
+    return this.document.volume({ layerId }).cells();
   }
 
   /** Each cell shows the highest visible layer that has a voxel there. */
@@ -52,8 +41,8 @@ export class Mirror {
 
   beginAreaChange() {
     this.area = "changing";
-    this.synced = false;
-    this.#layers.forEach((layer) => layer.awaitEverything());
+    this.document.awaitsChunks = true;
+    this.document.volumes.forEach((volume) => volume.awaitEverything());
   }
 
   receive(message, spelling) {
@@ -64,55 +53,32 @@ export class Mirror {
   }
 
   #takeState({ revision, document, more }) {
-    if (!this.#stateIsPartial) this.#layers.clear();
+    if (!this.#stateIsPartial) this.document = new MirrorDocument(this.#skipsAwaited);
     this.#stateIsPartial = more === true;
+    this.#wasReset = false;
     this.revision = revision;
-    this.synced = false;
-    for (const fields of document.layers ?? []) this.#add(fields).awaitEverything();
+    this.document.extend(document);
   }
 
-  #takeChunks({ layerId, min, max, chunks }, spelling) {
+  #takeChunks(message, spelling) {
     assert.notEqual(this.area, "none", "the area none gets no chunks");
-    const decoded = chunks.map(([x, y, z, bytes]) => ({ key: { x, y, z }, cells: decodeChunk(spelling.bytes(bytes)) }));
-    this.#layers.get(layerId).replace({ min, max }, decoded);
+    if (!this.#wasReset) this.document.volume(message).replace(message, decodeChunks(message.chunks, spelling));
   }
 
   #takeRevisions({ last, entries }) {
     if (this.area === "all") assert.equal(this.revision + entries.length, last, "entries are consecutive");
     assert.ok(last >= this.revision, "revisions do not go back");
-    for (const [, , ...commands] of entries) commands.forEach((command) => this.#apply(command));
+    assert.ok(!this.#stateIsPartial, "a state is whole before revisions follow");
+    for (const command of entries.flatMap((entry) => entry.slice(2))) {
+      this.#wasReset ||= command.action === "reset";
+      if (!this.#wasReset) applyCommand(this.document, command, this);
+    }
     this.revision = last;
   }
 
   #takeSynced({ revision }) {
     assert.equal(revision, this.revision, "synced names the revision that the peer is at");
-    this.#layers.forEach((layer) => layer.awaitNothing());
-    this.synced = true;
-  }
-
-  #add(fields) {
-    assert.ok(!this.#layers.has(fields.id), `layer ${fields.id} came twice`);
-    const layer = new MirrorLayer(fields, this.#skipsAwaited);
-    this.#layers.set(fields.id, layer);
-    return layer;
-  }
-
-  #apply(command) {
-    if (Array.isArray(command)) {
-      const layer = [...this.#layers.values()].find(({ fields }) => fields.handle === command[0]);
-      patch(layer, { cells: command.slice(1) });
-      return;
-    }
-    const { action, layerId, metadata } = command;
-    if (action === "added") {
-      const { options, ...fields } = metadata;
-      this.#add({ id: layerId, position: { x: 0, y: 0, z: 0 }, ...fields, ...options });
-    } else if (action === "removed") {
-      assert.ok(this.#layers.delete(layerId));
-    } else {
-      assert.ok(action in CHANGES, `${action} is not an as-applied form`);
-      CHANGES[action](this.#layers.get(layerId), metadata);
-      if (action === "stale") this.synced = false;
-    }
+    this.document.volumes.forEach((volume) => volume.awaitNothing());
+    this.document.awaitsChunks = false;
   }
 }

@@ -111,6 +111,12 @@ export class Peer {
     return ack.revision;
   }
 
+  /** Submits an undo or a redo, and gives how much it left alone. */
+  async revert(command) {
+    await this.submit([command]);
+    return this.all("ack").at(-1).leftAlone ?? 0;
+  }
+
   async call(method, params) {
     const from = this.messages.length;
     const id = ++this.#requests;

@@ -11,11 +11,16 @@ export const MSGPACK = {
   bytes: (value) => value,
 };
 
+// A Buffer has turned itself into an object by the time that it is `value`.
+function withBase64(key, value) {
+  return value?.type === "Buffer" ? this[key].toString("base64") : value;
+}
+
 export const JSON_TEXT = {
   name: "JSON",
   binary: false,
   contentType: "application/json",
-  encode: (value) => Buffer.from(JSON.stringify(value)),
+  encode: (value) => Buffer.from(JSON.stringify(value, withBase64)),
   decode: (bytes) => JSON.parse(bytes.toString()),
   bytes: (value) => Buffer.from(value, "base64"),
 };
