@@ -73,6 +73,12 @@ static bool follow_commands(struct vx_feed *feed, const struct vx_value *command
             awaits |= follow_commands(feed, effects->items, effects->size);
         } else if (vx_field_is(command, "action", "reset")) {
             awaits = feed->lacks_state = true;
+        } else if (vx_field_is(command, "action", "cloned") && feed->wanted.size &&
+                   !feed->wants_effects) {
+            /* The peer clones what it has, which may lack chunks and have others that are gone. */
+            const struct vx_value *handle = vx_field(vx_field(command, "metadata"), "handle");
+            vx_want(&feed->wanted, (uint32_t)handle->integer, vx_all_keys());
+            awaits = true;
         } else if (feed->area != VX_AREA_NONE &&
                    vx_read_stale(command, &stale.handle, &stale.keys)) {
             vx_want(&feed->wanted, stale.handle, stale.keys);
@@ -90,14 +96,10 @@ static enum vx_code follow(struct vx_session *session, const struct vx_segment *
     struct vx_entry entry;
     VX_TRY(vx_read_entry(&entries, arena, &entry, &session->error));
     bool awaits = follow_commands(feed, entry.commands, entry.command_count);
-    while (effects.size) {
+    while (feed->wants_effects && effects.size) {
         struct vx_value numbered;
         VX_TRY(vx_value_next(&effects, arena, &numbered, &session->error));
-        /* A peer cannot clone chunks that it does not have yet. */
-        if (feed->wants_effects ||
-            ((awaits || feed->wanted.size) &&
-             vx_field_is(&entry.commands[numbered.items[0].integer], "action", "cloned")))
-            awaits |= follow_commands(feed, numbered.items[1].items, numbered.items[1].size);
+        awaits |= follow_commands(feed, numbered.items[1].items, numbered.items[1].size);
     }
     return awaits ? queue_chunks(session) : VX_OK;
 }

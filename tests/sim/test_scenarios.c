@@ -125,18 +125,20 @@ static void clone_behind_a_peers_back(uint64_t seed)
     client_connect(resumer, sim.hub, true);
     sim_settle(&sim);
 
-    /* This one clones a layer that peers have just been told is stale, or are still joining. */
+    /* This one clones a layer that peers have just been told is stale, or are still joining.
+     * The former have chunks at keys where the layer has none any more. */
     resumer->mirror.synced = false;
     client_connect(resumer, sim.hub, true);
-    client_queue(writer, REBASE("bulk", 3));
+    client_queue(writer, REBASE("bulk", -640));
     client_queue(writer, CLONE("bulk", "second") "," REMOVE("bulk"));
     client_submit(writer, 2);
+    sim_drain(&sim);
     sim_settle(&sim);
     assert_int_equal(sim.ledger.revision, 5);
     sim_free(&sim);
 }
 
-TEST(a_clones_chunks_go_only_to_peers_that_await_chunks)
+TEST(a_clone_is_sent_whole_to_peers_that_await_chunks_and_to_no_others)
 {
     each_seed(2, clone_behind_a_peers_back);
 }
@@ -149,7 +151,7 @@ int main(void)
         cmocka_unit_test(a_peer_that_falls_off_the_stream_catches_up_from_the_log),
         cmocka_unit_test(a_submit_on_a_worker_counts_once_when_its_peer_reconnects),
         cmocka_unit_test(a_revision_whose_effects_fit_no_frame_brings_a_fresh_state),
-        cmocka_unit_test(a_clones_chunks_go_only_to_peers_that_await_chunks),
+        cmocka_unit_test(a_clone_is_sent_whole_to_peers_that_await_chunks_and_to_no_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
