@@ -1,4 +1,5 @@
 /* A submit that fails leaves the document as it was, wherever and for whatever cause it fails. */
+#include "doc/carry.h"
 #include "support/check.h"
 #include "support/document.h"
 #include "support/scene.h"
@@ -128,12 +129,59 @@ TEST(a_bad_last_command_takes_back_those_before_it)
     each_seed(SEEDS, run_into_a_bad_command);
 }
 
+static enum vx_code undo(struct document *document, const struct document *after,
+                         const struct document *before)
+{
+    struct vx_work work = work_on(document);
+    vx_change_free(&document->change);
+    enum vx_code code = vx_change_begin(&document->change, &document->doc, &work);
+    if (code == VX_OK)
+        code = vx_carry_change(&(struct vx_carry){.doc = document->doc, .work = &work}, after->doc,
+                               before->doc);
+    return vx_change_end(&document->change, &document->doc, "undo", code, &work);
+}
+
+static void undo_without_memory(uint64_t seed)
+{
+    struct scene scene = scene_of(seed);
+    struct document document = document_new();
+    scene_play(&scene, &document, SUBMITS);
+    struct document before = document_copy(&document);
+    scene_play(&scene, &document, SUBMITS / 3);
+    struct document after = document_copy(&document);
+    scene_play(&scene, &document, SUBMITS / 3);
+    struct document untroubled = document_copy(&document);
+    uint64_t digest = digest_of(&document);
+    assert_ok(undo(&untroubled, &after, &before), &untroubled.error);
+    enum vx_code code = VX_BUSY;
+    for (unsigned attempt = 1; code == VX_BUSY; attempt++) {
+        assert_int_equal(digest_of(&document), digest);
+        allocations_left = attempt;
+        code = undo(&document, &after, &before);
+        allocations_left = 0;
+    }
+    assert_ok(code, &document.error);
+    assert_int_equal(digest_of(&document), digest_of(&untroubled));
+    assert_same_bytes(vx_buf_str(&document.change.commands),
+                      vx_buf_str(&untroubled.change.commands));
+    document_free(&untroubled);
+    document_free(&after);
+    document_free(&before);
+    document_free(&document);
+}
+
+TEST(an_undo_whose_allocation_fails_changes_nothing)
+{
+    each_seed(SEEDS, undo_without_memory);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_allocation_changes_nothing),
         cmocka_unit_test(a_spent_budget_changes_nothing),
         cmocka_unit_test(a_bad_last_command_takes_back_those_before_it),
+        cmocka_unit_test(an_undo_whose_allocation_fails_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

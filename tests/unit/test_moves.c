@@ -13,23 +13,12 @@
 #define TURN_OF(transform)                                                                         \
     (transform) & 3, FLAG((transform)&4), FLAG((transform)&8), FLAG((transform)&16)
 
-static void play(struct scene *scene, struct document *document, unsigned count)
-{
-    struct vx_buf command = {0};
-    while (count--) {
-        command.size = 0;
-        scene_command(scene, &command);
-        try_submit(document, "%s", command.bytes);
-    }
-    vx_buf_free(&command);
-}
-
 /* Leaves a layer "a" with some voxels, and no attachments, of which a move may drop some. */
 static struct document some_document(struct scene *scene)
 {
     struct document document = document_new();
     scene->omits = SCENE_DATA | SCENE_ENTRIES;
-    play(scene, &document, 60);
+    scene_play(scene, &document, 60);
     try_submit(&document, A);
     struct vx_point point = scene_point(scene);
     submit(&document, "['a',%d,%d,%d,1,0]", XYZ(point));

@@ -8,8 +8,9 @@ enum {
 
 #define REPAINT COMMAND("box-filled", "a", BOX ",'blockId':2,'only':[1],'shape':'%s','hollow':%s")
 
-static void assert_exact_around(struct vx_point middle, struct vx_box box, const char *shape,
-                                bool is_hollow)
+/* Gives whether the surface runs through the patch, which may miss the tip of a thin shape. */
+static bool compare_around(struct vx_point middle, struct vx_box box, const char *shape,
+                           bool is_hollow)
 {
     struct vx_box patch = vx_box_intersection(
         vx_cube(vx_sub(middle, vx_point_all(PATCH / 2)), PATCH), vx_world_box());
@@ -25,17 +26,20 @@ static void assert_exact_around(struct vx_point middle, struct vx_box box, const
         twin_put(twin.layers, at, twin_fills(field(&command, "metadata"), at) ? 512 : 256, 0);
     assert_same_box(&twin, &document, NULL, vx_world_box());
     ask(&document, vx_query_count, " ");
-    assert_int_equal(field(&document.answer, "blocks")->size, 2);
+    bool is_crossed = field(&document.answer, "blocks")->size == 2;
     twin_free(&twin);
     document_free(&document);
     vx_arena_free(&arena);
     vx_buf_free(&text);
+    return is_crossed;
 }
 
 static int32_t halfway(int32_t min, int32_t max, double part)
 {
     return (int32_t)((min + max + part * (max - min)) / 2);
 }
+
+static unsigned tries, misses;
 
 static void cut_a_huge_shape(uint64_t seed)
 {
@@ -52,14 +56,16 @@ static void cut_a_huge_shape(uint64_t seed)
     struct vx_point middle = {halfway(box.min.x, box.max.x, toward[0]),
                               halfway(box.min.y, box.max.y, toward[1]),
                               halfway(box.min.z, box.max.z, toward[2])};
+    tries++;
     bool is_level = seed % COUNT_OF(directions) >= 3;
-    assert_exact_around(middle, box, is_level && one_in(&random, 2) ? "cylinder" : "ellipsoid",
-                        seed % 2);
+    misses += !compare_around(middle, box,
+                              is_level && one_in(&random, 2) ? "cylinder" : "ellipsoid", seed % 2);
 }
 
 TEST(huge_shapes_have_the_cells_that_exact_arithmetic_gives)
 {
     each_seed(20, cut_a_huge_shape);
+    assert_in_range(misses, 0, tries / 10);
 }
 
 /* With s = (16,383² - 1) / 2 and d = (s - 1, 0, 16,383), the sum is 1 + 2 / s². */
@@ -67,8 +73,8 @@ TEST(a_cell_that_misses_by_less_than_a_double_can_tell_is_outside)
 {
     int32_t half = (16383 * 16383 - 1) / 4;
     struct vx_box box = {{-half, 0, -half}, {half, 1, half}};
-    assert_exact_around((struct vx_point){half - 1, 0, 8191}, box, "cylinder", false);
-    assert_exact_around((struct vx_point){-half, 0, -8192}, box, "ellipsoid", false);
+    assert_true(compare_around((struct vx_point){half - 1, 0, 8191}, box, "cylinder", false));
+    assert_true(compare_around((struct vx_point){-half, 0, -8192}, box, "ellipsoid", false));
 }
 
 int main(void)

@@ -117,15 +117,9 @@ static void outlive(uint64_t seed)
     for (unsigned i = 0; i < SUBMITS / 3; i++)
         edit_both(&scene, &twin, &document);
     struct document frozen = document_copy(&document);
-    struct vx_buf command = {0};
-    for (unsigned i = 0; i < SUBMITS; i++) {
-        command.size = 0;
-        scene_command(&scene, &command);
-        try_submit(&document, "%s", command.bytes);
-    }
+    scene_play(&scene, &document, SUBMITS);
     assert_same_info(&twin, &frozen);
     assert_same_box(&twin, &frozen, NULL, vx_world_box());
-    vx_buf_free(&command);
     document_free(&frozen);
     document_free(&document);
     twin_free(&twin);

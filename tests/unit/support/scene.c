@@ -3,7 +3,6 @@
 #include "doc/cell.h"
 #include "support/check.h"
 #include "support/chunks.h"
-#include "support/text.h"
 
 enum {
     REACH = 20, /* From the centre: past a whole chunk on each side. */
@@ -385,4 +384,15 @@ void scene_commands(struct scene *scene, unsigned count, struct vx_buf *out)
         print(out, "%s", i ? "," : "");
         scene_command(scene, out);
     }
+}
+
+void scene_play(struct scene *scene, struct document *document, unsigned count)
+{
+    struct vx_buf command = {0};
+    while (count--) {
+        command.size = 0;
+        scene_command(scene, &command);
+        try_submit(document, "%s", command.bytes);
+    }
+    vx_buf_free(&command);
 }

@@ -2,7 +2,7 @@
  * name a layer that is missing, or move one out of the world. */
 #pragma once
 
-#include "doc/buf.h"
+#include "support/document.h"
 #include "support/random.h"
 
 /* What a scene may do without. */
@@ -28,6 +28,8 @@ struct vx_box scene_box(struct scene *scene);
 void scene_command(struct scene *scene, struct vx_buf *out);
 /* Appends `count` of them, with commas between. */
 void scene_commands(struct scene *scene, unsigned count, struct vx_buf *out);
+/* Submits `count` of them one by one, whatever comes of each. */
+void scene_play(struct scene *scene, struct document *document, unsigned count);
 
 /* scene_entries.c: a command on an object layer or a list. */
 void scene_entry_command(struct scene *scene, struct vx_buf *out);
