@@ -189,25 +189,33 @@ static void span_of(unsigned mask, int32_t *min, int32_t *max)
     *max = 32 - __builtin_clz(mask);
 }
 
+/* Marks in `marks` the items that are not `blank`, and says whether there are any. */
+static inline bool fold(const uint16_t *restrict items, size_t count, uint16_t blank,
+                        uint16_t *restrict marks)
+{
+    uint16_t any = 0;
+    for (size_t i = 0; i < count; i++) {
+        marks[i] |= items[i] ^ blank;
+        any |= items[i] ^ blank;
+    }
+    return any;
+}
+
 struct vx_box vx_chunk_bounds(const struct vx_chunk *chunk)
 {
     if (chunk->voxels == 0 || chunk->voxels == VX_CHUNK_CELLS)
         return chunk->voxels ? vx_whole_chunk() : (struct vx_box){0};
-    uint16_t air = 0, entries[VX_CHUNK_CELLS], columns[VX_CHUNK_EDGE] = {0};
+    uint16_t air = 0, entries[VX_CHUNK_CELLS];
     while (chunk->palette[air] != VX_AIR)
         air++;
     vx_unpack_entries(chunk->entries, chunk->bits, entries);
+    /* Folds the chunk along Y, and then what that gives along Z and X. Not 0 stands for a voxel. */
+    uint16_t shadow[VX_SLICE_CELLS] = {0}, columns[VX_CHUNK_EDGE] = {0};
     unsigned xs = 0, ys = 0, zs = 0;
-    for (unsigned row = 0; row < VX_CHUNK_CELLS / VX_CHUNK_EDGE; row++) {
-        uint16_t any = 0;
-        for (unsigned x = 0; x < VX_CHUNK_EDGE; x++) {
-            uint16_t differs = entries[row * VX_CHUNK_EDGE + x] ^ air;
-            columns[x] |= differs;
-            any |= differs;
-        }
-        zs |= (unsigned)(any != 0) << row % VX_CHUNK_EDGE;
-        ys |= (unsigned)(any != 0) << row / VX_CHUNK_EDGE;
-    }
+    for (size_t y = 0; y < VX_CHUNK_EDGE; y++)
+        ys |= (unsigned)fold(&entries[y * VX_SLICE_CELLS], VX_SLICE_CELLS, air, shadow) << y;
+    for (size_t z = 0; z < VX_CHUNK_EDGE; z++)
+        zs |= (unsigned)fold(&shadow[z * VX_CHUNK_EDGE], VX_CHUNK_EDGE, 0, columns) << z;
     for (unsigned x = 0; x < VX_CHUNK_EDGE; x++)
         xs |= (unsigned)(columns[x] != 0) << x;
     struct vx_box bounds;

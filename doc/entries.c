@@ -135,8 +135,8 @@ void vx_count_entries(const uint16_t entries[VX_CHUNK_CELLS], unsigned palette_s
         return;
     }
     uses[0] = VX_CHUNK_CELLS;
-    for (uint16_t entry = 1; entry < palette_size; entry++) {
-        uses[entry] = count_entry(entries, entry);
+    for (unsigned entry = 1; entry < palette_size; entry++) {
+        uses[entry] = count_entry(entries, (uint16_t)entry);
         uses[0] -= uses[entry];
     }
 }

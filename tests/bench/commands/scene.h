@@ -18,5 +18,5 @@ struct scene {
     uint64_t voxels;
 };
 
-/* `content` is "terrain", "sparse", "dust" or "noise". The scene has about `voxels`. */
-struct scene make_scene(const char *content, double voxels);
+/* `name` is "terrain", "sparse", "dust" or "noise". The scene has about `voxels`. */
+struct scene make_scene(const char *name, double voxels);
