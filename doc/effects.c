@@ -12,9 +12,7 @@ static bool same_options(const struct vx_layer_fields *a, const struct vx_layer_
 static void put_fields(struct vx_effects *effects, const struct vx_layer *before,
                        const struct vx_layer *after)
 {
-    if (!before)
-        vx_announce_added(vx_effect(effects), after);
-    else if (after->kind == VX_TEMPLATE && before->era != after->era)
+    if (!before || (after->kind == VX_TEMPLATE && before->era != after->era))
         vx_announce_added(vx_effect(effects), after);
     else if (!same_options(&before->fields, &after->fields))
         (after->kind == VX_TEMPLATE ? vx_announce_added : vx_announce_updated)(vx_effect(effects),

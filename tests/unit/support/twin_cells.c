@@ -148,7 +148,7 @@ __extension__ typedef unsigned __int128 wide;
 
 static wide squared(int64_t n)
 {
-    return (wide)(n * n);
+    return (wide)llabs(n) * (wide)llabs(n);
 }
 
 static bool is_inside(const struct shape *shape, struct vx_point at)
