@@ -134,7 +134,7 @@ static void plan_next_connection(struct voxsync_client *client)
         client->give_up_ms = vxc_deadline_ms(client->timeout_ms);
     }
     const struct voxsync_error *cause =
-        session->verdict == VXC_RETRY ? &session->cause : &net->cause;
+        session->verdict == VXC_KEEP ? &net->cause : &session->cause;
     if (session->verdict != VXC_REJOIN)
         client->setback = *cause;
     client->dialled = false;

@@ -90,8 +90,10 @@ static enum vx_code take_state(struct vxc_session *session, const struct vx_valu
     VX_TRY(vx_get_count(message, "revision", VX_REQUIRED, &revision, fault));
     /* This state follows a `reset`, and the revisions that it passes over are still to be had. */
     if (follows(session) && session->carried_on) {
-        if (revision != session->revision)
+        if (revision != session->revision) {
             session->verdict = VXC_REJOIN;
+            vxc_error_set(&session->cause, VOXSYNC_BUSY, "a reset has passed over some revisions");
+        }
         return VX_OK;
     }
     bool refused = can_resume(session);

@@ -32,7 +32,7 @@ struct vxc_session {
 
     enum vxc_phase phase;
     enum vxc_verdict verdict;
-    struct voxsync_error cause; /* Of VXC_RETRY and VXC_GIVE_UP. */
+    struct voxsync_error cause; /* Of the verdict. */
     bool productive;            /* This connection got something done, or had nothing to do. */
 
     bool carried_on;           /* This connection has gone on from `revision`. */
