@@ -11,7 +11,7 @@
 enum {
     TICK_MS = 1000,
     GRACE_MS = 2000, /* For peers to read their last frames when the server stops. */
-    CACHE_BYTES = 256 << 20,
+
     READ_BYTES = 64 << 10,
     HEADERS_BYTES = 32 << 10, /* Browsers send large cookies to localhost. */
     MAX_DESCRIPTORS = 1 << 17,
@@ -120,7 +120,7 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
     VX_TRY(vx_listener_check(settings->listen, error));
     uv_signal_start(&daemon->signals[0], on_signal, SIGTERM);
     uv_signal_start(&daemon->signals[1], on_signal, SIGINT);
-    VX_TRY(vx_storage_open(settings->data, CACHE_BYTES, &daemon->store, error));
+    VX_TRY(vx_storage_open(settings->data, (size_t)settings->cache_bytes, &daemon->store, error));
     VX_TRY(vx_host_start(&daemon->host, &daemon->loop, settings->data, error));
     struct vx_checkpoint_policy policy = {settings->checkpoint_seconds * 1000,
                                           (uint64_t)settings->checkpoint_bytes};

@@ -22,6 +22,8 @@ static const struct setting {
      "Checkpoint a changed document after this long"},
     {"checkpoint-bytes", "N", VX_SERVE, FIELD(checkpoint_bytes), INT64_C(1) << 50, "67108864",
      "Or once its log and new chunks take this much"},
+    {"cache-bytes", "N", VX_SERVE, FIELD(cache_bytes), INT64_C(1) << 50, "268435456",
+     "Memory for the saved chunks of all documents"},
     {"user", "NAME", VX_MINT, FIELD(user), 0, NULL, "Whom the token is for"},
     {"role", "ROLE", VX_MINT, FIELD(role), 0, NULL, "viewer, editor or admin"},
     {"doc", "PATTERN", VX_MINT, FIELD(doc), 0, "*",

@@ -16,7 +16,7 @@ enum vx_action {
 struct vx_settings {
     enum vx_action action;
     const char *data, *listen;
-    int64_t checkpoint_seconds, checkpoint_bytes;
+    int64_t checkpoint_seconds, checkpoint_bytes, cache_bytes;
     const char *user, *role, *doc;
     int64_t ttl;
 };

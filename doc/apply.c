@@ -68,6 +68,9 @@ static const struct vx_action actions[] = {
     /* These need the log, so the authority takes them before they get here. */
     {"undo", refuse_history, .traits = VX_AT_TOP},
     {"redo", refuse_history, .traits = VX_AT_TOP},
+    {"restored", refuse_history, .traits = VX_AT_TOP},
+    {"reverted", refuse_history, .traits = VX_AT_TOP},
+    {"rolled-back", refuse_history, .traits = VX_AT_TOP},
 };
 
 static const struct vx_action *action_of(const struct vx_value *command)
@@ -167,7 +170,8 @@ static enum vx_code apply(struct vx_doc **doc, const struct vx_value *commands, 
                             ? vx_doc_own(doc, txn->work)
                             : vx_change_begin(change, doc, txn->work);
     if (code == VX_OK && (!vx_buf_reserve(&change->commands, ONE_CELL_BYTES) ||
-                          !vx_buf_reserve(&change->old_cells, ONE_CELL_BYTES)))
+                          !vx_buf_reserve(&change->old_cells, ONE_CELL_BYTES) ||
+                          !vx_buf_reserve(&change->footprints, ONE_CELL_BYTES)))
         code = vx_out_of_memory(txn->error);
     txn->doc = *doc;
     for (unsigned i = 0; code == VX_OK && i < count; i++)

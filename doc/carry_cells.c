@@ -2,18 +2,6 @@
 #include "doc/carry.h"
 #include "doc/cell_notes.h"
 
-/* The old values that are left. They are used up from the end. */
-struct olds {
-    const struct vx_value *items;
-    size_t count;
-};
-
-static bool is_frame(const struct vx_value *item)
-{
-    static const enum vx_type shape[VX_FRAME_ITEMS] = {VX_INT, VX_INT, VX_INT, VX_INT};
-    return vx_value_has_shape(item, shape, VX_FRAME_ITEMS);
-}
-
 static vx_cell cell_in(const struct vx_value *old)
 {
     return old->type == VX_ARRAY && old->size == 2
@@ -37,45 +25,20 @@ static enum vx_code put_back(struct vx_carry *carry, struct vx_layer *layer,
                  : VX_OK;
 }
 
-static enum vx_code undo_shorthand(struct vx_carry *carry, const struct vx_value *command,
-                                   struct olds *olds)
+static enum vx_code undo_shorthand(void *context, const struct vx_noted *noted)
 {
-    size_t cells = command->size / VX_CELL_ITEMS;
-    if (command->type != VX_ARRAY || command->size % VX_CELL_ITEMS != 1 || cells > olds->count)
-        return vx_fail(carry->work->error, VX_STORAGE,
-                       "the log's old values do not match their revision");
-    olds->count -= cells;
-    const struct vx_value *values = &olds->items[olds->count];
-    struct vx_point shift = {0};
-    int64_t era = 0;
-    if (olds->count && is_frame(values - 1)) {
-        shift = vx_point_in(values[-1].items);
-        era = values[-1].items[3].integer;
-        olds->count--;
-    }
-    struct vx_layer *layer = vx_doc_layer_by_handle(carry->doc, command->items[0].integer);
-    if (!layer || layer->era != era) {
-        carry->left_alone += cells;
+    struct vx_carry *carry = context;
+    struct vx_layer *layer = vx_doc_layer_by_handle(carry->doc, noted->shorthand->items[0].integer);
+    if (!layer || layer->era != noted->era) {
+        carry->left_alone += noted->count;
         return VX_OK;
     }
-    struct vx_point moved = vx_sub(vx_layer_shift(layer), shift);
-    while (cells--) {
-        const struct vx_value *items = &command->items[1 + cells * VX_CELL_ITEMS];
+    struct vx_point moved = vx_sub(vx_layer_shift(layer), noted->shift);
+    for (size_t cell = noted->count; cell-- > 0;) {
+        const struct vx_value *items = vx_noted_cell(noted, cell);
         VX_TRY(put_back(carry, layer, vx_add(vx_point_in(items), moved),
                         vx_cell_of(vx_voxel_of(items[3].integer, items[4].integer), 0),
-                        cell_in(&values[cells])));
-    }
-    return VX_OK;
-}
-
-static enum vx_code undo_all(struct vx_carry *carry, const struct vx_value *commands, size_t count,
-                             struct olds *olds)
-{
-    while (count--) {
-        const struct vx_value *effects = vx_field(&commands[count], "effects");
-        VX_TRY(effects && effects->type == VX_ARRAY
-                   ? undo_all(carry, effects->items, effects->size, olds)
-                   : undo_shorthand(carry, &commands[count], olds));
+                        cell_in(&noted->old_cells[cell])));
     }
     return VX_OK;
 }
@@ -84,5 +47,6 @@ enum vx_code vx_carry_back_cells(struct vx_carry *carry, const struct vx_value *
                                  size_t command_count, const struct vx_value *old_cells,
                                  size_t old_cell_count)
 {
-    return undo_all(carry, commands, command_count, &(struct olds){old_cells, old_cell_count});
+    return vx_notes_read(commands, command_count, old_cells, old_cell_count, undo_shorthand, carry,
+                         carry->work->error);
 }

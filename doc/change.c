@@ -2,6 +2,35 @@
 
 #include "doc/announce.h"
 #include "doc/effects.h"
+#include "doc/summary.h"
+
+const char *const vx_plain_actions[] = {"voxels-patched", "voxel-set",      "voxel-removed",
+                                        "voxels-set",     "voxels-removed", NULL};
+
+void vx_change_tread(struct vx_change *change, const struct vx_layer *layer, struct vx_box box)
+{
+    struct vx_footprint print = {layer->handle, vx_layer_shift(layer), box};
+    struct vx_footprint *all = VX_ITEMS(&change->footprints, struct vx_footprint);
+    if (layer->kind != VX_LAYER || vx_box_is_empty(box))
+        return;
+    for (size_t i = VX_COUNT(&change->footprints, print), tries = 0; i-- > 0 && tries < 16;
+         tries++) {
+        if (all[i].handle == print.handle && vx_point_equal(all[i].shift, print.shift)) {
+            all[i].box = vx_box_union(all[i].box, box);
+            return;
+        }
+    }
+    vx_buf_append(&change->footprints, &print, sizeof print);
+}
+
+enum vx_code vx_change_tread_all(struct vx_change *change, const struct vx_layer *layer,
+                                 struct vx_work *work)
+{
+    struct vx_summary content;
+    VX_TRY(vx_summarize(layer->chunks, work, &content));
+    vx_change_tread(change, layer, vx_box_moved(content.bounds, layer->fields.position));
+    return VX_OK;
+}
 
 enum vx_code vx_change_begin(struct vx_change *change, struct vx_doc **doc, struct vx_work *work)
 {
@@ -22,8 +51,8 @@ enum vx_code vx_change_end(struct vx_change *change, struct vx_doc **doc, const 
 enum vx_code vx_change_conclude(struct vx_change *change, struct vx_doc **doc, enum vx_code code,
                                 struct vx_error *error)
 {
-    if (code == VX_OK &&
-        (change->commands.failed || change->effects.failed || change->old_cells.failed))
+    if (code == VX_OK && (change->commands.failed || change->effects.failed ||
+                          change->old_cells.failed || change->footprints.failed))
         code = vx_out_of_memory(error);
     if (code == VX_OK && change->command_count)
         return VX_OK;
@@ -40,9 +69,12 @@ void vx_change_reset(struct vx_change *change)
     vx_buf_reset(&change->commands);
     vx_buf_reset(&change->effects);
     vx_buf_reset(&change->old_cells);
+    vx_buf_reset(&change->footprints);
     vx_doc_release(change->before);
-    *change = (struct vx_change){
-        .commands = change->commands, .effects = change->effects, .old_cells = change->old_cells};
+    *change = (struct vx_change){.commands = change->commands,
+                                 .effects = change->effects,
+                                 .old_cells = change->old_cells,
+                                 .footprints = change->footprints};
 }
 
 void vx_change_free(struct vx_change *change)
@@ -51,4 +83,5 @@ void vx_change_free(struct vx_change *change)
     vx_buf_free(&change->commands);
     vx_buf_free(&change->effects);
     vx_buf_free(&change->old_cells);
+    vx_buf_free(&change->footprints);
 }

@@ -3,6 +3,16 @@
 
 #include "doc/doc.h"
 
+/* Where a change wrote cells of a layer. */
+struct vx_footprint {
+    uint32_t handle;
+    struct vx_point shift; /* Of the layer, then. */
+    struct vx_box box;     /* In the world, then. */
+};
+
+/* The commands that all go out as the shorthand, and NULL. */
+extern const char *const vx_plain_actions[];
+
 /* Zeroed, it is ready for use, and it may be used again after vx_change_reset. */
 struct vx_change {
     struct vx_buf commands; /* As applied, one MessagePack value after the other. */
@@ -18,11 +28,21 @@ struct vx_change {
     uint32_t old_cell_count;
     bool beyond_cells;
 
+    struct vx_buf footprints; /* Of struct vx_footprint. */
+    unsigned plain_actions;   /* A bit for each of vx_plain_actions that changed something. */
+
     bool by_reference;   /* `commands` do not suffice to make the change again. */
     size_t listed_cells; /* In effects. */
 
     struct vx_doc *before; /* The document as it was. NULL after a change to a single cell. */
 };
+
+/* Notes that cells were written in a box of the world. */
+void vx_change_tread(struct vx_change *change, const struct vx_layer *layer, struct vx_box box);
+
+/* The same for all that a layer has. */
+enum vx_code vx_change_tread_all(struct vx_change *change, const struct vx_layer *layer,
+                                 struct vx_work *work);
 
 /* Starts a change that the caller makes to `*doc`, which is then owned. vx_change_end follows,
  * after a failure too. */

@@ -25,9 +25,21 @@ static enum vx_code write_cell(struct writer *writer, struct vx_point position, 
     return VX_OK;
 }
 
-static enum vx_code end(struct writer *writer, enum vx_code code)
+/* In the order of vx_plain_actions. */
+enum plain {
+    PATCHED,
+    SET_ONE,
+    REMOVED_ONE,
+    SET_EACH,
+    REMOVED_EACH,
+};
+
+static enum vx_code end(struct writer *writer, enum plain action, enum vx_code code)
 {
-    writer->txn->change->command_count += vx_notes_end(&writer->notes);
+    if (vx_notes_end(&writer->notes)) {
+        writer->txn->change->command_count++;
+        writer->txn->change->plain_actions |= 1U << action;
+    }
     return code;
 }
 
@@ -57,7 +69,7 @@ static enum vx_code remove_entry(struct writer *writer, const struct vx_value *e
 static enum vx_code write_one(struct vx_txn *txn, const struct vx_value *entry, entry_writer *write)
 {
     struct writer writer = begin(txn);
-    return end(&writer, write(&writer, entry));
+    return end(&writer, write == set_entry ? SET_ONE : REMOVED_ONE, write(&writer, entry));
 }
 
 static enum vx_code write_each(struct vx_txn *txn, const struct vx_value *metadata,
@@ -73,7 +85,7 @@ static enum vx_code write_each(struct vx_txn *txn, const struct vx_value *metada
             code = write(&writer, &entries->items[i]);
         code = vx_within_item(code, txn->error, "entries", i);
     }
-    return end(&writer, code);
+    return end(&writer, write == set_entry ? SET_EACH : REMOVED_EACH, code);
 }
 
 enum vx_code vx_cmd_voxel_set(struct vx_txn *txn, const struct vx_value *metadata)
@@ -149,7 +161,7 @@ static enum vx_code write_cells(struct vx_txn *txn, struct flat cells, const vx_
             cell = vx_merge(cell, partners[i]);
         code = write_cell(&writer, vx_point_in(items), cell, false);
     }
-    return end(&writer, code);
+    return end(&writer, PATCHED, code);
 }
 
 static enum vx_code read_partners(struct vx_txn *txn, const struct vx_value *list,

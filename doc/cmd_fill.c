@@ -38,6 +38,7 @@ static enum vx_code read_only(struct vx_txn *txn, const struct vx_value *metadat
 static void echo(struct vx_txn *txn, const struct vx_fill *fill, struct vx_box box)
 {
     const struct vx_solid *solid = &fill->solid;
+    vx_change_tread(txn->change, txn->layer, box);
     struct vx_buf *out =
         vx_txn_echo(txn, 4U + (fill->only != NULL) + (solid->form != VX_BOX) + solid->hollow);
     vx_put_corners(out, box);

@@ -80,12 +80,14 @@ enum vx_code vx_cmd_cloned(struct vx_txn *txn, const struct vx_value *metadata)
     vx_put_str(vx_key(out, "rank"), fields.rank);
     vx_put_uint(vx_key(out, "handle"), txn->layer->handle);
     vx_put_options(out, &txn->layer->fields, true);
+    VX_TRY(vx_change_tread_all(txn->change, txn->layer, txn->work));
     return explain_clone(txn);
 }
 
 enum vx_code vx_cmd_removed(struct vx_txn *txn, const struct vx_value *fields)
 {
     (void)fields;
+    VX_TRY(vx_change_tread_all(txn->change, txn->layer, txn->work));
     vx_announce_removed(vx_txn_emit(txn), txn->layer);
     vx_doc_remove(txn->doc, txn->layer);
     return VX_OK;

@@ -43,9 +43,13 @@ enum vx_code vx_put_effects(struct vx_effects *effects, const struct vx_doc *bef
     for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
         VX_TRY(
             vx_put_entry_effects(effects, kind, NULL, &before->lists[kind], &after->lists[kind]));
-    for (uint32_t i = 0; i < before->count; i++)
-        if (!vx_doc_twin(after, before->layers[i].handle, i))
-            vx_announce_removed(vx_effect(effects), &before->layers[i]);
+    for (uint32_t i = 0; i < before->count; i++) {
+        if (vx_doc_twin(after, before->layers[i].handle, i))
+            continue;
+        vx_announce_removed(vx_effect(effects), &before->layers[i]);
+        if (effects->change)
+            VX_TRY(vx_change_tread_all(effects->change, &before->layers[i], effects->work));
+    }
     for (uint32_t i = 0; i < after->count && effects->out->size <= VX_MAX_EFFECTS_BYTES; i++)
         VX_TRY(vx_put_layer_effects(effects, vx_doc_twin(before, after->layers[i].handle, i),
                                     &after->layers[i]));
@@ -80,7 +84,7 @@ enum vx_code vx_end_with_effects(struct vx_change *change, size_t mark, const st
 enum vx_code vx_add_bare_effects(struct vx_change *change, const struct vx_doc *before,
                                  const struct vx_doc *after, struct vx_work *work)
 {
-    struct vx_effects effects = {.out = &change->commands, .work = work};
+    struct vx_effects effects = {.out = &change->commands, .work = work, .change = change};
     VX_TRY(vx_put_effects(&effects, before, after));
     change->command_count += effects.count;
     change->beyond_cells |= effects.beyond_cells;

@@ -13,7 +13,7 @@
 struct vx_effects {
     struct vx_buf *out;
     struct vx_work *work;
-    struct vx_change *change; /* Takes the old values of listed cells. May be NULL. */
+    struct vx_change *change; /* Takes the footprints and the old values. May be NULL. */
     size_t cells_left;
     uint32_t count, stale_count; /* Of the commands written. */
     bool beyond_cells;

@@ -116,7 +116,12 @@ enum vx_code vx_put_voxel_effects(struct vx_effects *effects, struct vx_part *be
         VX_TRY(vx_tree_diff(before, after->chunks, effects->work, cover_key, &cover));
     else
         cover.boxes[cover.count++] = vx_box_union(old.keys, new.keys);
-    for (size_t i = 0; i < cover.count; i++, effects->stale_count++)
+    for (size_t i = 0; i < cover.count; i++, effects->stale_count++) {
+        struct vx_box cells =
+            vx_box_intersection(vx_cells_of(cover.boxes[i]), vx_box_union(old.bounds, new.bounds));
         vx_announce_stale(vx_effect(effects), after, cover.boxes[i]);
+        if (effects->change)
+            vx_change_tread(effects->change, after, vx_box_moved(cells, after->fields.position));
+    }
     return VX_OK;
 }

@@ -83,6 +83,12 @@ void vx_put_coordinates(struct vx_buf *out, struct vx_point point)
     vx_put_int(out, point.z);
 }
 
+void vx_put_box(struct vx_buf *out, struct vx_box box)
+{
+    vx_put_coordinates(out, box.min);
+    vx_put_coordinates(out, box.max);
+}
+
 void vx_put_corners(struct vx_buf *out, struct vx_box box)
 {
     vx_put_point(vx_key(out, "min"), box.min);

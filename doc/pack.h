@@ -24,6 +24,9 @@ void vx_put_point(struct vx_buf *out, struct vx_point point);
 /* x, y and z, for an array that the caller has opened. */
 void vx_put_coordinates(struct vx_buf *out, struct vx_point point);
 
+/* Those of `min` and then of `max`. */
+void vx_put_box(struct vx_buf *out, struct vx_box box);
+
 /* The two pairs `min` and `max`, for a map that the caller has opened. */
 void vx_put_corners(struct vx_buf *out, struct vx_box box);
 

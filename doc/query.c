@@ -38,11 +38,6 @@ static enum vx_code parse_cursor(const struct vx_value *params, long long number
 enum vx_code vx_query_revision(const struct vx_value *params, uint64_t *revision,
                                struct vx_error *error)
 {
-    struct vx_str snapshot = {0};
-    VX_TRY(vx_get_str(params, "snapshot", VX_OPTIONAL, &snapshot, error));
-    if (snapshot.bytes)
-        return vx_fail_at(error, "snapshot", VX_NOT_FOUND, "there is no snapshot \"%.*s\"",
-                          VX_QUOTE(snapshot));
     if (!vx_field(params, "cursor"))
         return vx_get_count(params, "revision", VX_OPTIONAL, revision, error);
     long long numbers[CURSOR_NUMBERS];

@@ -1,7 +1,7 @@
 /* The one interface between the authority and what keeps its documents.
  *
- * Every call may block, so the authority makes them on workers, several at a time. Only `commit`
- * changes what a later `open` sees; it is called for one batch at a time.
+ * Every call may block, so the authority makes them on workers, several at a time. `commit` is
+ * called for one batch at a time.
  */
 #pragma once
 
@@ -51,6 +51,23 @@ struct vx_epoch {
 struct vx_root_row {
     uint64_t revision;
     struct vx_address address;
+    bool by_reference; /* The log cannot do without it. */
+    uint64_t weight;   /* Of replaying the log from the version before (vx_work_weight). */
+    int64_t time_ms;
+};
+
+struct vx_snapshot {
+    char name[VX_MAX_NAME_BYTES + 1];
+    uint64_t revision; /* Which has a root. */
+    int64_t time_ms;
+};
+
+struct vx_doc_settings {
+    bool deleted;
+    bool frozen;               /* Only admins may edit. */
+    int64_t snapshot_seconds;  /* Between automatic snapshots, or 0 for none. */
+    int64_t snapshot_ms;       /* When the time until the next began, or 0. */
+    int64_t retention_seconds; /* How long history is kept, or 0 for ever. */
 };
 
 struct vx_write {
@@ -62,6 +79,9 @@ struct vx_write {
         VX_WRITE_REJECTION,
         VX_WRITE_EPOCH,
         VX_WRITE_ROOT,
+        VX_WRITE_SETTINGS,
+        VX_WRITE_SNAPSHOT,
+        VX_DROP_SNAPSHOT,
     } kind;
     union {
         struct vx_log_row log;
@@ -69,6 +89,8 @@ struct vx_write {
         const struct vx_rejection *rejection;
         struct vx_epoch epoch;
         struct vx_root_row root;
+        struct vx_doc_settings settings;
+        const struct vx_snapshot *snapshot;
     };
 };
 
@@ -83,12 +105,48 @@ struct vx_stored {
 struct vx_head {
     uint64_t revision;
     uint64_t last_peer;
-    struct vx_buf epochs; /* Of struct vx_epoch, oldest first. The caller frees it. */
+    uint64_t packed_revision; /* The last that is in a pack, or 0. */
+    uint64_t floor;           /* Of the revisions before it, only those of snapshots are left. */
+    struct vx_doc_settings settings;
+    /* Of struct vx_epoch and struct vx_snapshot, oldest first. The caller frees them. */
+    struct vx_buf epochs, snapshots;
 };
 
 /* Any code but VX_OK ends a visit and is passed on. What a visitor is given is borrowed. */
 typedef enum vx_code vx_log_visitor(void *context, const struct vx_log_row *row);
 typedef enum vx_code vx_doc_visitor(void *context, const char *name, uint64_t revision);
+
+enum vx_filter {
+    VX_CHUNK_FILTER,
+    VX_CELL_FILTER,
+    VX_NO_FILTER,
+};
+
+/* Whole rows of the log that are stored as one, with what "sync/outline.h" says about them. */
+struct vx_pack {
+    uint64_t last;
+    uint32_t count;
+    struct vx_str outline, filters[VX_NO_FILTER];
+};
+
+/* A visit of the rows of the log from the one that holds the revision `from` downwards. */
+struct vx_backwards {
+    uint64_t from;
+    /* Says whether to visit the rows of a pack, of which it gets the outline and `filter`. */
+    enum vx_code (*consider)(void *context, const struct vx_pack *pack, bool *wanted);
+    enum vx_filter filter;
+    vx_log_visitor *visit;
+    void *context;
+};
+
+struct vx_thinning {
+    int64_t now_ms, retention_ms;
+    uint64_t floor; /* It may rise. */
+
+    bool wants_compaction;
+};
+
+struct vx_compaction;
 
 struct vx_store {
     /* Visits the documents by name. */
@@ -110,6 +168,13 @@ struct vx_store {
     enum vx_code (*commit)(struct vx_store *store, const struct vx_write *writes,
                            struct vx_error *error);
 
+    /* Makes a durable write that changes nothing, to learn whether commits can succeed. */
+    enum vx_code (*probe)(struct vx_store *store, struct vx_error *error);
+
+    /* Appends the numbers of a user's peers, as uint64_t. */
+    enum vx_code (*find_user)(struct vx_stored *stored, struct vx_str user, struct vx_buf *peers,
+                              struct vx_error *error);
+
     /* Visits the rows that end above the revision `after`, in order. */
     enum vx_code (*read_log)(struct vx_stored *stored, uint64_t after, vx_log_visitor *visit,
                              void *context, struct vx_error *error);
@@ -128,4 +193,40 @@ struct vx_store {
      * After a failure the document must be closed. */
     enum vx_code (*save_root)(struct vx_stored *stored, struct vx_doc *doc,
                               struct vx_address *address, struct vx_error *error);
+
+    enum vx_code (*read_back)(struct vx_stored *stored, const struct vx_backwards *backwards,
+                              struct vx_error *error);
+
+    /* Gives "" for a peer that is no user. */
+    enum vx_code (*name_peer)(struct vx_stored *stored, uint64_t peer,
+                              char user[VX_MAX_NAME_BYTES + 1], struct vx_error *error);
+
+    /* A document has one of the next six under way at a time. */
+
+    /* Packs the rows that follow the last pack. */
+    enum vx_code (*pack)(struct vx_stored *stored, const struct vx_pack *pack,
+                         struct vx_error *error);
+
+    /* Drops old checkpoints, and the history that is past its retention. */
+    enum vx_code (*thin)(struct vx_stored *stored, struct vx_thinning *thinning,
+                         struct vx_error *error);
+
+    /* Copies what the saved versions reach, while all else goes on. `abandon` ends a compaction. */
+    enum vx_code (*compact)(struct vx_stored *stored, struct vx_compaction **compaction,
+                            struct vx_work *work);
+
+    /* Makes the copy the document's. No root may be committed meanwhile, and no version from before
+     * may be committed afterwards; those can be read until the `sweep`. */
+    enum vx_code (*switch_files)(struct vx_compaction *compaction, struct vx_work *work);
+    void (*abandon)(struct vx_compaction *compaction);
+
+    /* Removes what a switch has left behind, or gives VX_WAIT if it cannot yet. */
+    enum vx_code (*sweep)(struct vx_stored *stored, struct vx_error *error);
+
+    /* Adds a document whose revision 0 is a copy of a version that `save_root` has saved. */
+    enum vx_code (*fork)(struct vx_stored *stored, struct vx_address root, const char *name,
+                         int64_t now_ms, struct vx_work *work);
+
+    /* Removes a deleted document for good. Only `close` may follow. */
+    enum vx_code (*purge)(struct vx_stored *stored, struct vx_error *error);
 };

@@ -65,6 +65,12 @@ static inline struct vx_point vx_point_in(const struct vx_value *items)
                              (int32_t)items[2].integer};
 }
 
+/* The box in six. */
+static inline struct vx_box vx_box_in(const struct vx_value *items)
+{
+    return (struct vx_box){vx_point_in(items), vx_point_in(items + 3)};
+}
+
 /* Of a VX_INT or a VX_REAL. */
 static inline double vx_value_real(const struct vx_value *number)
 {

@@ -5,7 +5,7 @@
 
 #include "doc/value.h"
 
-#define VX_DB_STATEMENTS 32
+#define VX_DB_STATEMENTS 64
 
 struct vx_db {
     struct vx_db *next; /* In a pool. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -51,6 +52,21 @@ enum vx_code vx_make_folder(const char *path, struct vx_error *error)
         (errno != EEXIST || stat(path, &status) != 0 || !S_ISDIR(status.st_mode)))
         return vx_file_error(error, "create the folder", path);
     return vx_sync_folder(parent, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+enum vx_code vx_remove_folder(const char *path, struct vx_error *error)
+{
+    return nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT
+               ? VX_OK
+               : vx_file_error(error, "remove", path);
 }
 
 enum vx_code vx_write_at(int file, const char *path, struct vx_str bytes, uint64_t offset,

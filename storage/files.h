@@ -21,6 +21,9 @@ enum vx_code vx_file_error(struct vx_error *error, const char *deed, const char 
 /* Creates a private folder and those above it, durably, unless they are there. */
 enum vx_code vx_make_folder(const char *path, struct vx_error *error);
 
+/* Removes a folder with all that is in it, unless it is not there. */
+enum vx_code vx_remove_folder(const char *path, struct vx_error *error);
+
 enum vx_code vx_sync_folder(const char *path, struct vx_error *error);
 
 enum vx_code vx_write_at(int file, const char *path, struct vx_str bytes, uint64_t offset,

@@ -16,12 +16,22 @@ static const char schema[] =
     "PRAGMA application_id = " TEXT(APPLICATION_ID) ";"
     "PRAGMA user_version = " TEXT(VERSION) ";"
     "CREATE TABLE docs (number INTEGER PRIMARY KEY AUTOINCREMENT CHECK (number < 1 << 23),"
-    "  name TEXT NOT NULL UNIQUE);"
+    "  name TEXT UNIQUE, deleted INTEGER NOT NULL DEFAULT 0, frozen INTEGER NOT NULL DEFAULT 0,"
+    "  snapshot_seconds INTEGER NOT NULL DEFAULT 3600, snapshot_ms INTEGER NOT NULL DEFAULT 0,"
+    "  retention_seconds INTEGER NOT NULL DEFAULT 0, floor INTEGER NOT NULL DEFAULT 0,"
+    "  first_file INTEGER NOT NULL DEFAULT 1, live_bytes INTEGER NOT NULL DEFAULT 0,"
+    "  has_garbage INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE packs (key INTEGER PRIMARY KEY, count INTEGER NOT NULL, size INTEGER NOT NULL,"
+    "  outline BLOB NOT NULL, chunks BLOB NOT NULL, cells BLOB NOT NULL, rows BLOB NOT NULL);"
+    "CREATE TABLE snapshots (doc INTEGER NOT NULL, name TEXT NOT NULL, revision INTEGER NOT NULL,"
+    "  time_ms INTEGER NOT NULL, UNIQUE (doc, name));"
+    "CREATE TABLE probe (ballast BLOB);"
     "CREATE TABLE log (key INTEGER PRIMARY KEY, count INTEGER NOT NULL,"
     "  by_reference INTEGER NOT NULL, time_ms INTEGER NOT NULL, checksum INTEGER NOT NULL,"
     "  entries BLOB NOT NULL, details BLOB NOT NULL, effects BLOB);"
     "CREATE TABLE roots (key INTEGER PRIMARY KEY, file INTEGER NOT NULL, offset INTEGER NOT NULL,"
-    "  size INTEGER NOT NULL, checksum INTEGER NOT NULL);"
+    "  size INTEGER NOT NULL, checksum INTEGER NOT NULL, by_reference INTEGER NOT NULL,"
+    "  weight INTEGER NOT NULL, time_ms INTEGER NOT NULL);"
     "CREATE TABLE peers (doc INTEGER, number INTEGER, user TEXT NOT NULL, client_id TEXT,"
     "  seq INTEGER NOT NULL, revision INTEGER NOT NULL, hash INTEGER NOT NULL,"
     "  left_alone INTEGER NOT NULL, undo_top INTEGER NOT NULL, redo_top INTEGER NOT NULL,"
@@ -103,11 +113,16 @@ enum vx_code vx_index_borrow(struct vx_index *index, struct vx_db **db, struct v
     if ((*db = index->readers))
         index->readers = (*db)->next;
     pthread_mutex_unlock(&index->pooling);
-    return *db ? VX_OK : vx_db_open(index->path.text, false, db, error);
+    if (!*db)
+        VX_TRY(vx_db_open(index->path.text, false, db, error));
+    enum vx_code code = vx_db_run(*db, "BEGIN", VX_NO_ARGUMENTS, error);
+    return code == VX_OK ? code : vx_index_give_back(index, *db, code);
 }
 
 enum vx_code vx_index_give_back(struct vx_index *index, struct vx_db *db, enum vx_code code)
 {
+    struct vx_error ignored;
+    vx_db_run(db, "ROLLBACK", VX_NO_ARGUMENTS, &ignored);
     pthread_mutex_lock(&index->pooling);
     db->next = index->readers;
     index->readers = db;

@@ -14,14 +14,31 @@ struct vx_index {
     struct vx_db *readers; /* That are not in use. */
 };
 
-/* The tables `log` and `roots` are keyed by document and revision in one number, which makes a
- * commit an append to a B-tree without a second index. */
+/* The tables `log`, `packs` and `roots` are keyed by document and revision in one number, which
+ * makes a commit an append to a B-tree without a second index. */
 #define VX_REVISION_BITS 40
 #define VX_MAX_REVISION ((UINT64_C(1) << VX_REVISION_BITS) - 1)
 
 static inline struct vx_value vx_revision_key(uint64_t doc, uint64_t revision)
 {
     return vx_number(doc << VX_REVISION_BITS | revision);
+}
+
+/* The rows of a table from the one that holds the revision ?2 downwards, of a document whose keys
+ * lie from ?1 to ?3. */
+#define VX_KEY_DOWN_FROM(table)                                                                    \
+    "key BETWEEN ?1 AND ifnull((SELECT min(key) FROM " table " WHERE key BETWEEN ?2 AND ?3), ?3)"  \
+    " AND key - count < ?2 ORDER BY key DESC"
+
+#define VX_ADDRESS_ARGUMENTS(address)                                                              \
+    vx_number((address).file), vx_number((address).offset), vx_number((address).size),             \
+        vx_number((address).checksum)
+
+static inline struct vx_address vx_column_address(sqlite3_stmt *row, int first)
+{
+    return (struct vx_address){
+        (uint32_t)vx_column_number(row, first), (uint32_t)vx_column_number(row, first + 1),
+        (uint32_t)vx_column_number(row, first + 2), (uint32_t)vx_column_number(row, first + 3)};
 }
 
 /* SQLite has no checksums of its own. */
@@ -32,9 +49,20 @@ enum vx_code vx_index_open(struct vx_index *index, const char *folder, bool may_
                            struct vx_error *error);
 void vx_index_close(struct vx_index *index);
 
-/* Lends a connection to read with. vx_index_give_back passes `code` on. */
+/* Lends a connection that reads one view of the index. vx_index_give_back passes `code` on. */
 enum vx_code vx_index_borrow(struct vx_index *index, struct vx_db **db, struct vx_error *error);
 enum vx_code vx_index_give_back(struct vx_index *index, struct vx_db *db, enum vx_code code);
+
+/* index_write.c: a transaction on `index->writer`. vx_index_finish follows, after a failure too; it
+ * commits if `code` is VX_OK, and gives the outcome. */
+enum vx_code vx_index_begin(struct vx_index *index, struct vx_error *error);
+enum vx_code vx_index_finish(struct vx_index *index, enum vx_code code, struct vx_error *error);
+
+/* index_write.c: within one. */
+enum vx_code vx_index_add_doc(struct vx_db *db, const char *name, uint64_t *doc,
+                              struct vx_error *error);
+enum vx_code vx_index_add_root(struct vx_db *db, uint64_t doc, const struct vx_root_row *root,
+                               struct vx_error *error);
 
 /* The rest is as in "doc/store.h". */
 
@@ -44,11 +72,15 @@ enum vx_code vx_index_create(struct vx_index *index, const char *name,
 enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
                              struct vx_error *error);
 
+enum vx_code vx_index_probe(struct vx_index *index, struct vx_error *error);
+
 /* index_read.c */
+enum vx_code vx_index_find_user(struct vx_db *db, uint64_t doc, struct vx_str user,
+                                struct vx_buf *peers, struct vx_error *error);
 enum vx_code vx_index_list(struct vx_db *db, vx_doc_visitor *visit, void *context,
                            struct vx_error *error);
-enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, struct vx_head *head,
-                           struct vx_error *error);
+enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, uint32_t *first_file,
+                           struct vx_head *head, struct vx_error *error);
 enum vx_code vx_index_read_log(struct vx_db *db, uint64_t doc, uint64_t after,
                                vx_log_visitor *visit, void *context, struct vx_error *error);
 enum vx_code vx_index_find_peer(struct vx_db *db, uint64_t doc, struct vx_peer_row *peer,
@@ -56,3 +88,19 @@ enum vx_code vx_index_find_peer(struct vx_db *db, uint64_t doc, struct vx_peer_r
 /* `root->address.file` is 0 if no checkpoint is at or before `root->revision`. */
 enum vx_code vx_index_find_root(struct vx_db *db, uint64_t doc, struct vx_root_row *root,
                                 struct vx_error *error);
+enum vx_code vx_index_read_back(struct vx_db *db, uint64_t doc,
+                                const struct vx_backwards *backwards, struct vx_error *error);
+enum vx_code vx_index_name_peer(struct vx_db *db, uint64_t doc, uint64_t peer,
+                                char user[VX_MAX_NAME_BYTES + 1], struct vx_error *error);
+
+/* packs.c. The two reads cover only what is packed. */
+enum vx_code vx_index_pack(struct vx_index *index, uint64_t doc, const struct vx_pack *pack,
+                           struct vx_error *error);
+enum vx_code vx_packs_read(struct vx_db *db, uint64_t doc, uint64_t after, vx_log_visitor *visit,
+                           void *context, struct vx_error *error);
+enum vx_code vx_packs_read_back(struct vx_db *db, uint64_t doc,
+                                const struct vx_backwards *backwards, struct vx_error *error);
+
+/* thinning.c */
+enum vx_code vx_index_thin(struct vx_index *index, uint64_t doc, struct vx_thinning *thinning,
+                           struct vx_error *error);

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "storage/index.h"
 
@@ -6,7 +7,8 @@
 #define LAST_KEY_OF(table)                                                                         \
     "ifnull((SELECT max(key) FROM " table                                                          \
     " WHERE key BETWEEN number << 40 AND (number + 1 << 40) - 1) - (number << 40), 0)"
-#define HEAD_REVISION "max(" LAST_KEY_OF("log") ", " LAST_KEY_OF("roots") ")"
+#define HEAD_REVISION                                                                              \
+    "max(" LAST_KEY_OF("log") ", " LAST_KEY_OF("packs") ", " LAST_KEY_OF("roots") ")"
 _Static_assert(VX_REVISION_BITS == 40, "as the SQL has it");
 
 struct listing {
@@ -24,7 +26,8 @@ static enum vx_code list_doc(void *context, sqlite3_stmt *row)
 enum vx_code vx_index_list(struct vx_db *db, vx_doc_visitor *visit, void *context,
                            struct vx_error *error)
 {
-    return vx_db_query(db, "SELECT name, " HEAD_REVISION " FROM docs ORDER BY name",
+    return vx_db_query(db,
+                       "SELECT name, " HEAD_REVISION " FROM docs WHERE NOT deleted ORDER BY name",
                        VX_NO_ARGUMENTS, list_doc, &(struct listing){visit, context}, error);
 }
 
@@ -35,20 +38,56 @@ static enum vx_code add_epoch(void *epochs, sqlite3_stmt *row)
     return VX_OK;
 }
 
-enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, struct vx_head *head,
-                           struct vx_error *error)
+static enum vx_code add_snapshot(void *snapshots, sqlite3_stmt *row)
 {
-    uint64_t found[3] = {0};
-    VX_TRY(vx_db_numbers(db,
-                         "SELECT number, " HEAD_REVISION ","
-                         " (SELECT max(peers.number) FROM peers WHERE doc = docs.number)"
-                         " FROM docs WHERE name = ?",
-                         VX_ARGUMENTS(vx_text(vx_str(name))), found, error));
-    if (!found[0])
+    struct vx_snapshot snapshot = {.revision = vx_column_number(row, 1),
+                                   .time_ms = sqlite3_column_int64(row, 2)};
+    struct vx_str name = vx_column_str(row, 0);
+    snprintf(snapshot.name, sizeof snapshot.name, "%.*s", (int)name.size, name.bytes);
+    vx_buf_append(snapshots, &snapshot, sizeof snapshot);
+    return VX_OK;
+}
+
+enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, uint32_t *first_file,
+                           struct vx_head *head, struct vx_error *error)
+{
+    enum {
+        NUMBER,
+        REVISION,
+        LAST_PEER,
+        PACKED,
+        FLOOR,
+        FIRST_FILE,
+        DELETED,
+        FROZEN,
+        SNAPSHOT_SECONDS,
+        SNAPSHOT_MS,
+        RETENTION_SECONDS,
+        COLUMNS
+    };
+    uint64_t found[COLUMNS] = {0};
+    VX_TRY(
+        vx_db_numbers(db,
+                      "SELECT number, " HEAD_REVISION ","
+                      " (SELECT max(peers.number) FROM peers WHERE doc = docs.number)," LAST_KEY_OF(
+                          "packs") ", floor, first_file, deleted, frozen, snapshot_seconds,"
+                                   " snapshot_ms, retention_seconds FROM docs WHERE name = ?",
+                      VX_ARGUMENTS(vx_text(vx_str(name))), found, error));
+    if (!found[NUMBER])
         return vx_fail(error, VX_NOT_FOUND, "there is no document \"%s\"", name);
-    *doc = found[0];
-    head->revision = found[1];
-    head->last_peer = found[2];
+    *doc = found[NUMBER];
+    *first_file = (uint32_t)found[FIRST_FILE];
+    head->revision = found[REVISION];
+    head->last_peer = found[LAST_PEER];
+    head->packed_revision = found[PACKED];
+    head->floor = found[FLOOR];
+    head->settings =
+        (struct vx_doc_settings){found[DELETED], found[FROZEN], (int64_t)found[SNAPSHOT_SECONDS],
+                                 (int64_t)found[SNAPSHOT_MS], (int64_t)found[RETENTION_SECONDS]};
+    VX_TRY(vx_db_query(db,
+                       "SELECT name, revision, time_ms FROM snapshots WHERE doc = ? ORDER BY rowid",
+                       VX_ARGUMENTS(vx_number(*doc)), add_snapshot, &head->snapshots, error));
+    VX_TRY(vx_buf_check(&head->snapshots, error));
     VX_TRY(vx_db_query(db, "SELECT id, start FROM epochs WHERE doc = ? ORDER BY number",
                        VX_ARGUMENTS(vx_number(*doc)), add_epoch, &head->epochs, error));
     return vx_buf_check(&head->epochs, error);
@@ -82,6 +121,7 @@ static enum vx_code read_row(void *context, sqlite3_stmt *columns)
 enum vx_code vx_index_read_log(struct vx_db *db, uint64_t doc, uint64_t after,
                                vx_log_visitor *visit, void *context, struct vx_error *error)
 {
+    VX_TRY(vx_packs_read(db, doc, after, visit, context, error));
     return vx_db_query(
         db, "SELECT * FROM log WHERE key > ? AND key <= ? ORDER BY key",
         VX_ARGUMENTS(vx_revision_key(doc, after), vx_revision_key(doc, VX_MAX_REVISION)), read_row,
@@ -134,10 +174,54 @@ enum vx_code vx_index_find_root(struct vx_db *db, uint64_t doc, struct vx_root_r
 {
     uint64_t found[5] = {0};
     VX_TRY(vx_db_numbers(
-        db, "SELECT * FROM roots WHERE key BETWEEN ? AND ? ORDER BY key DESC LIMIT 1",
+        db,
+        "SELECT key, file, offset, size, checksum FROM roots"
+        " WHERE key BETWEEN ? AND ? ORDER BY key DESC LIMIT 1",
         VX_ARGUMENTS(vx_revision_key(doc, 0), vx_revision_key(doc, root->revision)), found, error));
-    *root = (struct vx_root_row){
-        found[0] & VX_MAX_REVISION,
-        {(uint32_t)found[1], (uint32_t)found[2], (uint32_t)found[3], (uint32_t)found[4]}};
+    *root = (struct vx_root_row){.revision = found[0] & VX_MAX_REVISION,
+                                 .address = {(uint32_t)found[1], (uint32_t)found[2],
+                                             (uint32_t)found[3], (uint32_t)found[4]}};
     return VX_OK;
+}
+
+static enum vx_code add_number(void *numbers, sqlite3_stmt *row)
+{
+    uint64_t number = vx_column_number(row, 0);
+    vx_buf_append(numbers, &number, sizeof number);
+    return VX_OK;
+}
+
+enum vx_code vx_index_find_user(struct vx_db *db, uint64_t doc, struct vx_str user,
+                                struct vx_buf *peers, struct vx_error *error)
+{
+    VX_TRY(vx_db_query(db, "SELECT number FROM peers WHERE doc = ? AND user = ?",
+                       VX_ARGUMENTS(vx_number(doc), vx_text(user)), add_number, peers, error));
+    return vx_buf_check(peers, error);
+}
+
+enum vx_code vx_index_read_back(struct vx_db *db, uint64_t doc,
+                                const struct vx_backwards *backwards, struct vx_error *error)
+{
+    VX_TRY(vx_db_query(
+        db, "SELECT * FROM log WHERE " VX_KEY_DOWN_FROM("log"),
+        VX_ARGUMENTS(vx_revision_key(doc, 0), vx_revision_key(doc, backwards->from),
+                     vx_revision_key(doc, VX_MAX_REVISION)),
+        read_row, &(struct log_reading){db->path, doc, backwards->visit, backwards->context, error},
+        error));
+    return vx_packs_read_back(db, doc, backwards, error);
+}
+
+static enum vx_code take_user(void *user, sqlite3_stmt *row)
+{
+    struct vx_str name = vx_column_str(row, 0);
+    snprintf(user, VX_MAX_NAME_BYTES + 1, "%.*s", (int)name.size, name.bytes);
+    return VX_OK;
+}
+
+enum vx_code vx_index_name_peer(struct vx_db *db, uint64_t doc, uint64_t peer,
+                                char user[VX_MAX_NAME_BYTES + 1], struct vx_error *error)
+{
+    user[0] = '\0';
+    return vx_db_query(db, "SELECT user FROM peers WHERE doc = ? AND number = ?",
+                       VX_ARGUMENTS(vx_number(doc), vx_number(peer)), take_user, user, error);
 }

@@ -56,13 +56,48 @@ static enum vx_code write_epoch(struct vx_db *db, uint64_t doc, const struct vx_
                      VX_ARGUMENTS(vx_number(doc), vx_number(VX_KEPT_EPOCHS)), error);
 }
 
-static enum vx_code write_root(struct vx_db *db, uint64_t doc, const struct vx_root_row *root,
+enum vx_code vx_index_add_root(struct vx_db *db, uint64_t doc, const struct vx_root_row *root,
                                struct vx_error *error)
 {
-    return vx_db_run(db, "INSERT INTO roots VALUES (?, ?, ?, ?, ?)",
+    return vx_db_run(db, "INSERT INTO roots VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                      VX_ARGUMENTS(vx_revision_key(doc, root->revision),
-                                  vx_number(root->address.file), vx_number(root->address.offset),
-                                  vx_number(root->address.size), vx_number(root->address.checksum)),
+                                  VX_ADDRESS_ARGUMENTS(root->address),
+                                  vx_number(root->by_reference), vx_number(root->weight),
+                                  vx_number((uint64_t)root->time_ms)),
+                     error);
+}
+
+enum vx_code vx_index_add_doc(struct vx_db *db, const char *name, uint64_t *doc,
+                              struct vx_error *error)
+{
+    VX_TRY(vx_db_run(db, "INSERT INTO docs (name) VALUES (?) ON CONFLICT (name) DO NOTHING",
+                     VX_ARGUMENTS(vx_text(vx_str(name))), error));
+    *doc = (uint64_t)sqlite3_last_insert_rowid(db->sqlite);
+    return sqlite3_changes(db->sqlite)
+               ? VX_OK
+               : vx_fail(error, VX_EXISTS, "there already is a document \"%s\"", name);
+}
+
+static enum vx_code write_settings(struct vx_db *db, uint64_t doc,
+                                   const struct vx_doc_settings *settings, struct vx_error *error)
+{
+    return vx_db_run(
+        db,
+        "UPDATE docs SET deleted = ?, retention_seconds = ?, frozen = ?, snapshot_seconds = ?,"
+        " snapshot_ms = ? WHERE number = ?",
+        VX_ARGUMENTS(vx_number(settings->deleted), vx_number((uint64_t)settings->retention_seconds),
+                     vx_number(settings->frozen), vx_number((uint64_t)settings->snapshot_seconds),
+                     vx_number((uint64_t)settings->snapshot_ms), vx_number(doc)),
+        error);
+}
+
+static enum vx_code write_snapshot(struct vx_db *db, uint64_t doc,
+                                   const struct vx_snapshot *snapshot, struct vx_error *error)
+{
+    return vx_db_run(db, "INSERT INTO snapshots VALUES (?, ?, ?, ?)",
+                     VX_ARGUMENTS(vx_number(doc), vx_text(vx_str(snapshot->name)),
+                                  vx_number(snapshot->revision),
+                                  vx_number((uint64_t)snapshot->time_ms)),
                      error);
 }
 
@@ -78,19 +113,26 @@ static enum vx_code write_one(struct vx_db *db, const struct vx_write *write,
         return write_rejection(db, write->doc, write->rejection, error);
     case VX_WRITE_EPOCH:
         return write_epoch(db, write->doc, &write->epoch, error);
+    case VX_WRITE_SETTINGS:
+        return write_settings(db, write->doc, &write->settings, error);
+    case VX_WRITE_SNAPSHOT:
+        return write_snapshot(db, write->doc, write->snapshot, error);
+    case VX_DROP_SNAPSHOT:
+        return vx_db_run(
+            db, "DELETE FROM snapshots WHERE doc = ? AND name = ?",
+            VX_ARGUMENTS(vx_number(write->doc), vx_text(vx_str(write->snapshot->name))), error);
     default:
-        return write_root(db, write->doc, &write->root, error);
+        return vx_index_add_root(db, write->doc, &write->root, error);
     }
 }
 
-/* finish follows, after a failure too. */
-static enum vx_code begin(struct vx_index *index, struct vx_error *error)
+enum vx_code vx_index_begin(struct vx_index *index, struct vx_error *error)
 {
     pthread_mutex_lock(&index->writing);
     return vx_db_run(index->writer, "BEGIN IMMEDIATE", VX_NO_ARGUMENTS, error);
 }
 
-static enum vx_code finish(struct vx_index *index, enum vx_code code, struct vx_error *error)
+enum vx_code vx_index_finish(struct vx_index *index, enum vx_code code, struct vx_error *error)
 {
     if (code == VX_OK)
         code = vx_db_run(index->writer, "COMMIT", VX_NO_ARGUMENTS, error);
@@ -103,21 +145,32 @@ static enum vx_code finish(struct vx_index *index, enum vx_code code, struct vx_
 enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
                              struct vx_error *error)
 {
-    enum vx_code code = begin(index, error);
+    enum vx_code code = vx_index_begin(index, error);
     for (const struct vx_write *write = writes; code == VX_OK && write; write = write->next)
         code = write_one(index->writer, write, error);
-    return finish(index, code, error);
+    return vx_index_finish(index, code, error);
 }
 
 enum vx_code vx_index_create(struct vx_index *index, const char *name,
                              const struct vx_log_row *first, struct vx_error *error)
 {
     struct vx_db *db = index->writer;
-    enum vx_code code = begin(index, error);
+    uint64_t doc = 0;
+    enum vx_code code = vx_index_begin(index, error);
     if (code == VX_OK)
-        code = vx_db_run(db, "INSERT INTO docs (name) VALUES (?)",
-                         VX_ARGUMENTS(vx_text(vx_str(name))), error);
+        code = vx_index_add_doc(db, name, &doc, error);
     if (code == VX_OK && first->count)
-        code = write_log(db, (uint64_t)sqlite3_last_insert_rowid(db->sqlite), first, error);
-    return finish(index, code, error);
+        code = write_log(db, doc, first, error);
+    return vx_index_finish(index, code, error);
+}
+
+enum vx_code vx_index_probe(struct vx_index *index, struct vx_error *error)
+{
+    enum vx_code code = vx_index_begin(index, error);
+    /* Larger than most commits, so that a disk with only a few bytes left does not pass. */
+    if (code == VX_OK)
+        code = vx_db_run(index->writer,
+                         "REPLACE INTO probe (rowid, ballast) VALUES (1, randomblob(262144))",
+                         VX_NO_ARGUMENTS, error);
+    return vx_index_finish(index, code, error);
 }

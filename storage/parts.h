@@ -11,6 +11,7 @@
 struct vx_parts {
     struct vx_stored stored;
     struct vx_regions regions;
+    uint32_t first_file; /* Files before it are left over from a compaction. */
     struct vx_cache *cache;
     struct vx_shelf shelf;
     pthread_mutex_t saving;

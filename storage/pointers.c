@@ -18,12 +18,6 @@ enum {
     POINTER_ITEMS = KEYS + 6,
 };
 
-static void put_box(struct vx_buf *out, struct vx_box box)
-{
-    vx_put_coordinates(out, box.min);
-    vx_put_coordinates(out, box.max);
-}
-
 void vx_put_pointer(struct vx_buf *out, const struct vx_part *stub)
 {
     if (!stub) {
@@ -42,8 +36,8 @@ void vx_put_pointer(struct vx_buf *out, const struct vx_part *stub)
     vx_put_int(out, (int64_t)stub->summary.hash);
     vx_put_uint(out, stub->summary.voxels);
     vx_put_uint(out, stub->summary.leaves);
-    put_box(out, stub->summary.bounds);
-    put_box(out, stub->summary.keys);
+    vx_put_box(out, stub->summary.bounds);
+    vx_put_box(out, stub->summary.keys);
 }
 
 static bool all_within(const struct vx_value *items, size_t count, int64_t min, int64_t max)
@@ -70,11 +64,6 @@ static bool is_pointer(const struct vx_value *value)
            all_within(&items[KEYS], 6, -VX_KEY_LIMIT, VX_KEY_LIMIT);
 }
 
-static struct vx_box box_in(const struct vx_value *items)
-{
-    return (struct vx_box){vx_point_in(items), vx_point_in(items + 3)};
-}
-
 enum vx_code vx_read_pointer(const struct vx_value *value, struct vx_part **stub,
                              struct vx_error *error)
 {
@@ -88,13 +77,19 @@ enum vx_code vx_read_pointer(const struct vx_value *value, struct vx_part **stub
                            .height = (uint8_t)items[HEIGHT].integer,
                            .origin = vx_point_in(&items[ORIGIN])};
     struct vx_summary summary = {(uint64_t)items[HASH].integer, (uint64_t)items[VOXELS].integer,
-                                 (uint64_t)items[LEAVES].integer, box_in(&items[BOUNDS]),
-                                 box_in(&items[KEYS])};
+                                 (uint64_t)items[LEAVES].integer, vx_box_in(&items[BOUNDS]),
+                                 vx_box_in(&items[KEYS])};
     struct vx_address address = {(uint32_t)items[FILE_NUMBER].integer,
                                  (uint32_t)items[OFFSET].integer, (uint32_t)items[SIZE].integer,
                                  (uint32_t)items[CHECKSUM].integer};
     *stub = vx_stub_new(&like, &summary, address);
     return *stub ? VX_OK : vx_out_of_memory(error);
+}
+
+static bool same_record(const struct vx_part *a, const struct vx_part *b)
+{
+    return vx_address_of(a).file == vx_address_of(b).file &&
+           vx_address_of(a).offset == vx_address_of(b).offset;
 }
 
 void vx_put_node(struct vx_buf *out, const struct vx_node *node)
@@ -106,7 +101,7 @@ void vx_put_node(struct vx_buf *out, const struct vx_node *node)
         if (!node->children[slot])
             continue;
         size_t i = 0;
-        while (i < count && distinct[i] != node->children[slot])
+        while (i < count && !same_record(distinct[i], node->children[slot]))
             i++;
         if (i == count)
             distinct[count++] = node->children[slot];

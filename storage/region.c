@@ -1,13 +1,16 @@
 #include "storage/region.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <zlib.h>
 
 #include "doc/bytes.h"
+#include "storage/compression.h"
 
 #define MAGIC "VOXSYNCR"
 
@@ -83,19 +86,41 @@ enum vx_code vx_region_read(struct vx_regions *regions, struct vx_address addres
     return VX_OK;
 }
 
-static enum vx_code find_last_file(const char *folder, uint32_t *last, struct vx_error *error)
+/* Surveys the files from `first_file` on, and with `removes` removes the others. */
+static enum vx_code go_through(const struct vx_regions *regions, uint32_t first_file, bool removes,
+                               struct vx_region_survey *survey, struct vx_error *error)
 {
-    DIR *listing = opendir(folder);
+    *survey = (struct vx_region_survey){0};
+    DIR *listing = opendir(regions->folder);
     if (!listing)
-        return vx_file_error(error, "list", folder);
-    for (const struct dirent *entry = NULL; (entry = readdir(listing));) {
+        return errno == ENOENT ? VX_OK : vx_file_error(error, "list", regions->folder);
+    enum vx_code code = VX_OK;
+    for (const struct dirent *entry = NULL; code == VX_OK && (entry = readdir(listing));) {
         char *end = NULL;
         unsigned long number = strtoul(entry->d_name, &end, 10);
-        if (strcmp(end, ".vxr") == 0 && number > *last && number < UINT32_MAX)
-            *last = (uint32_t)number;
+        struct stat status;
+        if (strcmp(end, ".vxr") != 0 || number == 0 || number >= UINT32_MAX)
+            continue;
+        survey->last_file = number > survey->last_file ? (uint32_t)number : survey->last_file;
+        if (number >= first_file && fstatat(dirfd(listing), entry->d_name, &status, 0) == 0)
+            survey->bytes += (uint64_t)status.st_size;
+        if (number < first_file && removes && unlinkat(dirfd(listing), entry->d_name, 0) != 0)
+            code = vx_file_error(error, "remove", vx_region_path(regions, (uint32_t)number).text);
     }
     closedir(listing);
-    return VX_OK;
+    return code;
+}
+
+enum vx_code vx_regions_survey(const struct vx_regions *regions, uint32_t first_file,
+                               struct vx_region_survey *survey, struct vx_error *error)
+{
+    return go_through(regions, first_file, false, survey, error);
+}
+
+enum vx_code vx_regions_remove_before(const struct vx_regions *regions, uint32_t first_file,
+                                      struct vx_error *error)
+{
+    return go_through(regions, first_file, true, &(struct vx_region_survey){0}, error);
 }
 
 static enum vx_code start_next_file(struct vx_region_writer *writer, struct vx_error *error)
@@ -115,13 +140,15 @@ static enum vx_code start_next_file(struct vx_region_writer *writer, struct vx_e
 }
 
 enum vx_code vx_region_writer_open(struct vx_region_writer *writer, struct vx_regions *regions,
-                                   struct vx_error *error)
+                                   uint32_t first_file, struct vx_error *error)
 {
+    struct vx_region_survey files;
     *writer = (struct vx_region_writer){.regions = regions, .descriptor = -1};
     VX_TRY(vx_make_folder(regions->folder, error));
-    VX_TRY(find_last_file(regions->folder, &writer->file, error));
+    VX_TRY(vx_regions_survey(regions, UINT32_MAX, &files, error));
+    writer->file = files.last_file < first_file ? first_file - 1 : files.last_file;
     struct vx_path path = vx_region_path(regions, writer->file);
-    writer->descriptor = writer->file ? open(path.text, O_RDWR | O_CLOEXEC) : -1;
+    writer->descriptor = files.last_file < first_file ? -1 : open(path.text, O_RDWR | O_CLOEXEC);
     off_t size = writer->descriptor >= 0 ? lseek(writer->descriptor, 0, SEEK_END) : -1;
     /* A crash can leave a file without its header. Nothing points into that one. */
     if (size < 0 || check_header(writer->descriptor, path.text, writer->file, error) != VX_OK)
@@ -167,6 +194,19 @@ enum vx_code vx_region_append(struct vx_region_writer *writer, unsigned kind, st
                             checksum_of(pending->bytes + start, (uint32_t)stream.size)};
     vx_write_le((uint8_t *)pending->bytes + start, address->checksum, CHECKSUM_BYTES);
     return pending->size >= PENDING_BYTES ? write_pending(writer, error) : VX_OK;
+}
+
+enum vx_code vx_region_append_plain(struct vx_region_writer *writer, unsigned kind,
+                                    struct vx_buf *plain, struct vx_address *address,
+                                    struct vx_error *error)
+{
+    struct vx_record *packed = plain->failed ? NULL : vx_deflate(vx_buf_str(plain));
+    enum vx_code code = packed
+                            ? vx_region_append(writer, kind, vx_record_str(packed), address, error)
+                            : vx_out_of_memory(error);
+    vx_release(packed);
+    vx_buf_free(plain);
+    return code;
 }
 
 void vx_region_writer_free(struct vx_region_writer *writer)

@@ -27,6 +27,17 @@ struct vx_path vx_region_path(const struct vx_regions *regions, uint32_t file);
 enum vx_code vx_region_read(struct vx_regions *regions, struct vx_address address, unsigned kind,
                             struct vx_buf *space, struct vx_str *stream, struct vx_error *error);
 
+struct vx_region_survey {
+    uint32_t last_file; /* 0 if there is none. */
+    uint64_t bytes;     /* Of the files from `first_file` on. */
+};
+
+enum vx_code vx_regions_survey(const struct vx_regions *regions, uint32_t first_file,
+                               struct vx_region_survey *survey, struct vx_error *error);
+
+enum vx_code vx_regions_remove_before(const struct vx_regions *regions, uint32_t first_file,
+                                      struct vx_error *error);
+
 /* Adds records. A document has one writer at a time. */
 struct vx_region_writer {
     struct vx_regions *regions;
@@ -36,12 +47,18 @@ struct vx_region_writer {
     struct vx_buf pending;
 };
 
-/* End it with vx_region_writer_free, after a failure too. */
+/* Goes on in the last file, or starts `first_file` if there is none. End it with
+ * vx_region_writer_free, after a failure too. */
 enum vx_code vx_region_writer_open(struct vx_region_writer *writer, struct vx_regions *regions,
-                                   struct vx_error *error);
+                                   uint32_t first_file, struct vx_error *error);
 
 enum vx_code vx_region_append(struct vx_region_writer *writer, unsigned kind, struct vx_str stream,
                               struct vx_address *address, struct vx_error *error);
+
+/* The same for bytes that are not compressed yet. It frees them. */
+enum vx_code vx_region_append_plain(struct vx_region_writer *writer, unsigned kind,
+                                    struct vx_buf *plain, struct vx_address *address,
+                                    struct vx_error *error);
 
 /* Makes all that was appended durable. */
 enum vx_code vx_region_sync(struct vx_region_writer *writer, struct vx_error *error);

@@ -2,7 +2,7 @@
 #include "doc/chunk_codec.h"
 #include "doc/pack.h"
 #include "doc/summary.h"
-#include "storage/compression.h"
+
 #include "storage/parts.h"
 #include "storage/pointers.h"
 #include "storage/root.h"
@@ -15,28 +15,6 @@ struct saving {
 
 static enum vx_code save_part(struct saving *saving, struct vx_part *part);
 
-static enum vx_code append(struct saving *saving, unsigned kind, struct vx_str plain,
-                           struct vx_address *address)
-{
-    struct vx_record *packed = vx_deflate(plain);
-    if (!packed)
-        return vx_out_of_memory(saving->work.error);
-    enum vx_code code =
-        vx_region_append(&saving->writer, kind, vx_record_str(packed), address, saving->work.error);
-    vx_release(packed);
-    return code;
-}
-
-static enum vx_code append_and_free(struct saving *saving, unsigned kind, struct vx_buf *plain,
-                                    struct vx_address *address)
-{
-    enum vx_code code = vx_buf_check(plain, saving->work.error);
-    if (code == VX_OK)
-        code = append(saving, kind, vx_buf_str(plain), address);
-    vx_buf_free(plain);
-    return code;
-}
-
 /* `twin` becomes the node as a load would give it: with stubs for children. */
 static enum vx_code append_node(struct saving *saving, const struct vx_node *node,
                                 struct vx_node *twin, struct vx_address *address)
@@ -47,7 +25,7 @@ static enum vx_code append_node(struct saving *saving, const struct vx_node *nod
     }
     struct vx_buf plain = {0};
     vx_put_node(&plain, twin);
-    return append_and_free(saving, VX_NODE, &plain, address);
+    return vx_region_append_plain(&saving->writer, VX_NODE, &plain, address, saving->work.error);
 }
 
 static enum vx_code append_part(struct saving *saving, struct vx_part *part, struct vx_part *twin,
@@ -55,8 +33,12 @@ static enum vx_code append_part(struct saving *saving, struct vx_part *part, str
 {
     if (part->kind == VX_NODE)
         return append_node(saving, (struct vx_node *)part, (struct vx_node *)twin, address);
-    if (part->kind == VX_RECORD)
-        return append(saving, VX_RECORD, vx_record_str((struct vx_record *)part), address);
+    if (part->kind == VX_RECORD) {
+        struct vx_buf plain = {0};
+        vx_buf_append_str(&plain, vx_record_str((struct vx_record *)part));
+        return vx_region_append_plain(&saving->writer, VX_RECORD, &plain, address,
+                                      saving->work.error);
+    }
     struct vx_str packed = {0};
     VX_TRY(vx_chunk_packed((struct vx_chunk *)part, &saving->work, &packed));
     return vx_region_append(&saving->writer, VX_CHUNK, packed, address, saving->work.error);
@@ -110,7 +92,8 @@ static enum vx_code save_doc(struct saving *saving, struct vx_doc *doc, struct v
         VX_TRY(save_table(saving, &doc->lists[kind]));
     struct vx_buf root = {0};
     vx_put_root(&root, doc);
-    return append_and_free(saving, VX_ROOT_RECORD, &root, address);
+    return vx_region_append_plain(&saving->writer, VX_ROOT_RECORD, &root, address,
+                                  saving->work.error);
 }
 
 /* Saves `doc` or else `tree`. */
@@ -118,7 +101,8 @@ static enum vx_code save_and_sync(struct saving *saving, struct vx_doc *doc,
                                   struct vx_address *address, struct vx_part *tree)
 {
     struct vx_region_writer *writer = &saving->writer;
-    VX_TRY(vx_region_writer_open(writer, &saving->parts->regions, saving->work.error));
+    VX_TRY(vx_region_writer_open(writer, &saving->parts->regions, saving->parts->first_file,
+                                 saving->work.error));
     atomic_store(&saving->parts->unwritten_from, vx_place_of(writer->file, writer->offset));
     VX_TRY(doc ? save_doc(saving, doc, address) : save_part(saving, tree));
     return vx_region_sync(writer, saving->work.error);

@@ -9,20 +9,21 @@
 #include <unistd.h>
 
 #include "storage/compression.h"
-#include "storage/index.h"
-#include "storage/parts.h"
+#include "storage/folder.h"
 
-struct storage {
-    struct vx_store store;
-    struct vx_path regions;
-    int lock;
-    struct vx_index index;
-    struct vx_cache cache;
-};
+struct vx_path vx_doc_folder(const struct vx_folder *folder, uint64_t doc)
+{
+    return vx_path(folder->regions.text, "%" PRIu64, doc);
+}
+
+struct vx_path vx_draft_folder(struct vx_folder *folder)
+{
+    return vx_path(folder->drafts.text, "%u", atomic_fetch_add(&folder->draft_count, 1));
+}
 
 static struct vx_index *index_of(struct vx_store *store)
 {
-    return &((struct storage *)store)->index;
+    return &((struct vx_folder *)store)->index;
 }
 
 static enum vx_code list(struct vx_store *store, vx_doc_visitor *visit, void *context,
@@ -42,13 +43,15 @@ static enum vx_code create(struct vx_store *store, const char *name, const struc
 static enum vx_code open_doc(struct vx_store *store, const char *name, struct vx_stored **stored,
                              struct vx_head *head, struct vx_error *error)
 {
-    struct storage *storage = (struct storage *)store;
+    struct vx_folder *storage = (struct vx_folder *)store;
     struct vx_db *db = NULL;
     uint64_t number = 0;
+    uint32_t first_file = 0;
     VX_TRY(vx_index_borrow(&storage->index, &db, error));
-    VX_TRY(vx_index_give_back(&storage->index, db, vx_index_head(db, name, &number, head, error)));
+    VX_TRY(vx_index_give_back(&storage->index, db,
+                              vx_index_head(db, name, &number, &first_file, head, error)));
     struct vx_parts *parts = malloc(sizeof *parts);
-    char *folder = strdup(vx_path(storage->regions.text, "%" PRIu64, number).text);
+    char *folder = strdup(vx_doc_folder(storage, number).text);
     if (!parts || !folder) {
         free(parts);
         free(folder);
@@ -58,6 +61,7 @@ static enum vx_code open_doc(struct vx_store *store, const char *name, struct vx
         .stored = {{vx_load_part, vx_deflate, vx_inflate_foreign, vx_spill}, store, number},
         .unwritten_from = UINT64_MAX,
         .regions = {.folder = folder},
+        .first_file = first_file ? first_file : 1,
         .cache = &storage->cache,
         .saving = PTHREAD_MUTEX_INITIALIZER};
     *stored = &parts->stored;
@@ -78,6 +82,11 @@ static enum vx_code commit(struct vx_store *store, const struct vx_write *writes
     return vx_index_commit(index_of(store), writes, error);
 }
 
+static enum vx_code probe(struct vx_store *store, struct vx_error *error)
+{
+    return vx_index_probe(index_of(store), error);
+}
+
 static enum vx_code read_log(struct vx_stored *stored, uint64_t after, vx_log_visitor *visit,
                              void *context, struct vx_error *error)
 {
@@ -87,6 +96,30 @@ static enum vx_code read_log(struct vx_stored *stored, uint64_t after, vx_log_vi
                               vx_index_read_log(db, stored->number, after, visit, context, error));
 }
 
+static enum vx_code read_back(struct vx_stored *stored, const struct vx_backwards *backwards,
+                              struct vx_error *error)
+{
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
+    return vx_index_give_back(index_of(stored->store), db,
+                              vx_index_read_back(db, stored->number, backwards, error));
+}
+
+static enum vx_code pack(struct vx_stored *stored, const struct vx_pack *made,
+                         struct vx_error *error)
+{
+    return vx_index_pack(index_of(stored->store), stored->number, made, error);
+}
+
+static enum vx_code name_peer(struct vx_stored *stored, uint64_t peer,
+                              char user[VX_MAX_NAME_BYTES + 1], struct vx_error *error)
+{
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
+    return vx_index_give_back(index_of(stored->store), db,
+                              vx_index_name_peer(db, stored->number, peer, user, error));
+}
+
 static enum vx_code find_peer(struct vx_stored *stored, struct vx_peer_row *peer,
                               struct vx_buf *rejections, struct vx_error *error)
 {
@@ -94,6 +127,15 @@ static enum vx_code find_peer(struct vx_stored *stored, struct vx_peer_row *peer
     VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
     return vx_index_give_back(index_of(stored->store), db,
                               vx_index_find_peer(db, stored->number, peer, rejections, error));
+}
+
+static enum vx_code find_user(struct vx_stored *stored, struct vx_str user, struct vx_buf *peers,
+                              struct vx_error *error)
+{
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
+    return vx_index_give_back(index_of(stored->store), db,
+                              vx_index_find_user(db, stored->number, user, peers, error));
 }
 
 static enum vx_code load_root(struct vx_stored *stored, uint64_t oldest, uint64_t *revision,
@@ -115,7 +157,7 @@ static enum vx_code load_root(struct vx_stored *stored, uint64_t oldest, uint64_
                : VX_OK;
 }
 
-static enum vx_code take_lock(struct storage *storage, const char *folder, struct vx_error *error)
+static enum vx_code take_lock(struct vx_folder *storage, const char *folder, struct vx_error *error)
 {
     struct vx_path path = vx_path(folder, "lock");
     storage->lock = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -126,19 +168,22 @@ static enum vx_code take_lock(struct storage *storage, const char *folder, struc
                : vx_file_error(error, "lock", path.text);
 }
 
-static enum vx_code open_folder(struct storage *storage, const char *folder, struct vx_error *error)
+static enum vx_code open_folder(struct vx_folder *storage, const char *folder,
+                                struct vx_error *error)
 {
     VX_TRY(vx_make_folder(folder, error));
     VX_TRY(take_lock(storage, folder, error));
     /* A new index would hand out the numbers of documents whose files are there. */
     bool is_new = access(storage->regions.text, F_OK) != 0;
-    return vx_index_open(&storage->index, folder, is_new, error);
+    VX_TRY(vx_index_open(&storage->index, folder, is_new, error));
+    VX_TRY(vx_remove_folder(storage->drafts.text, error));
+    return vx_finish_purges(storage, error);
 }
 
 enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_store **store,
                              struct vx_error *error)
 {
-    struct storage *storage = calloc(1, sizeof *storage);
+    struct vx_folder *storage = calloc(1, sizeof *storage);
     if (!storage)
         return vx_out_of_memory(error);
     storage->store = (struct vx_store){.list = list,
@@ -146,11 +191,25 @@ enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_s
                                        .open = open_doc,
                                        .close = close_doc,
                                        .commit = commit,
+                                       .probe = probe,
+                                       .read_back = read_back,
+                                       .pack = pack,
+                                       .name_peer = name_peer,
+                                       .thin = vx_store_thin,
+                                       .compact = vx_store_compact,
+                                       .switch_files = vx_store_switch,
+                                       .abandon = vx_store_abandon,
+                                       .sweep = vx_store_sweep,
+                                       .fork = vx_store_fork,
+                                       .purge = vx_store_purge,
+                                       .find_user = find_user,
                                        .read_log = read_log,
                                        .find_peer = find_peer,
                                        .load_root = load_root,
                                        .save_root = vx_save_root};
     storage->regions = vx_path(folder, "regions");
+    storage->drafts = vx_path(folder, "drafts");
+    storage->removing = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
     storage->lock = -1;
     vx_cache_init(&storage->cache, cache_bytes);
     enum vx_code code = open_folder(storage, folder, error);
@@ -163,7 +222,7 @@ enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_s
 
 void vx_storage_close(struct vx_store *store)
 {
-    struct storage *storage = (struct storage *)store;
+    struct vx_folder *storage = (struct vx_folder *)store;
     vx_index_close(&storage->index);
     if (storage->lock >= 0)
         close(storage->lock);

@@ -9,26 +9,12 @@
 #include "doc/effects.h"
 #include "sync/json.h"
 #include "sync/limits.h"
-#include "sync/undo.h"
-
-static const char *const deed_names[] = {
-    [VX_UNDO] = "undo", [VX_REDO] = "redo", [VX_PUBLISH] = "staged"};
-
-enum vx_deed vx_deed_of(const struct vx_value *fields)
-{
-    const struct vx_value *commands = vx_field(fields, "commands");
-    if (!commands || commands->type != VX_ARRAY || commands->size != 1)
-        return VX_EDIT;
-    return vx_field_is(commands->items, "action", deed_names[VX_UNDO])   ? VX_UNDO
-           : vx_field_is(commands->items, "action", deed_names[VX_REDO]) ? VX_REDO
-                                                                         : VX_EDIT;
-}
 
 enum vx_code vx_attempt_hash(const struct vx_attempt *attempt, uint64_t *hash,
                              struct vx_error *error)
 {
     const struct vx_value *asked =
-        vx_field(attempt->fields, attempt->deed == VX_PUBLISH ? "stage" : "commands");
+        vx_field(attempt->fields, attempt->errand.deed == VX_PUBLISH ? "stage" : "commands");
     struct vx_buf bytes = {0};
     if (asked)
         vx_put_value(&bytes, asked);
@@ -101,20 +87,22 @@ static enum vx_code shrink_to_fit(struct vx_change *change, const struct vx_doc 
     return VX_OK;
 }
 
-static enum vx_code carry_over(struct vx_attempt *attempt, struct vx_doc **doc,
+static enum vx_code run_errand(struct vx_attempt *attempt, struct vx_doc **doc,
                                struct vx_change *change, struct vx_work *work)
 {
-    if (attempt->deed != VX_PUBLISH && !attempt->top)
+    struct vx_errand *errand = &attempt->errand;
+    if ((errand->deed == VX_UNDO || errand->deed == VX_REDO) && !errand->revision)
         return VX_OK;
     if (!vx_may_block(work))
         return VX_SLOW;
     enum vx_code code = vx_change_begin(change, doc, work);
-    struct vx_carry carry = {.doc = *doc, .work = work, .forces = attempt->deed == VX_PUBLISH};
+    struct vx_carry carry = {.doc = *doc, .work = work};
     if (code == VX_OK)
-        code = carry.forces ? vx_carry_change(&carry, attempt->stage_base, attempt->stage_doc)
-                            : vx_undo_step(attempt->stored, &attempt->top, &carry);
+        code = vx_run_errand(errand, &carry);
+    if (errand->command)
+        code = vx_within_item(code, work->error, "commands", 0);
     attempt->left_alone = carry.forces ? 0 : carry.left_alone;
-    return vx_change_end(change, doc, deed_names[attempt->deed], code, work);
+    return vx_change_end(change, doc, vx_deeds[errand->deed].action, code, work);
 }
 
 static enum vx_code read_group(struct vx_attempt *attempt, struct vx_error *error)
@@ -133,7 +121,7 @@ enum vx_code vx_attempt(struct vx_attempt *attempt, struct vx_doc **doc, struct 
 {
     const struct vx_value *commands = NULL;
     uint64_t expected = attempt->base;
-    if (attempt->deed == VX_EDIT)
+    if (attempt->errand.deed == VX_EDIT)
         VX_TRY(vx_get(attempt->fields, "commands", VX_REQUIRED, VX_ARRAY, &commands, work->error));
     VX_TRY(read_group(attempt, work->error));
     VX_TRY(vx_get_count(attempt->fields, "ifRevision", VX_OPTIONAL, &expected, work->error));
@@ -142,7 +130,7 @@ enum vx_code vx_attempt(struct vx_attempt *attempt, struct vx_doc **doc, struct 
                           "the document is at revision %" PRIu64 ", not %" PRIu64, attempt->base,
                           expected);
     VX_TRY(commands ? vx_apply(doc, commands->items, commands->size, change, work)
-                    : carry_over(attempt, doc, change, work));
+                    : run_errand(attempt, doc, change, work));
     /* What was too large for memory once would be so again in a replay. */
     change->by_reference |= work->spilled_bytes > 0;
     return vx_change_conclude(change, doc, shrink_to_fit(change, *doc, work), work->error);

@@ -43,25 +43,40 @@ enum vx_code vx_authority_ready(const struct vx_authority *authority, struct vx_
         return vx_fail(error, VX_NOT_FOUND, "there is no document \"%s\"", authority->name);
     if (authority->state == VX_FAILED)
         return (*error = authority->failure).code;
+    if (authority->state == VX_READY && authority->settings.deleted)
+        return vx_fail(error, VX_NOT_FOUND, "the document \"%s\" is deleted", authority->name);
     return authority->state == VX_READY ? VX_OK : VX_WAIT;
+}
+
+void vx_authority_close(struct vx_authority *authority, const struct vx_error *error)
+{
+    authority->hub->sweep_due = true;
+    if (authority->state != VX_FAILED)
+        authority->failure = *error;
+    authority->state = VX_FAILED;
+    while (authority->sessions)
+        vx_session_abort(authority->sessions, error);
 }
 
 void vx_authority_fail(struct vx_authority *authority, const struct vx_error *error)
 {
     struct vx_hub *hub = authority->hub;
-    hub->sweep_due = true;
     if (authority->state != VX_FAILED) {
-        authority->state = VX_FAILED;
-        authority->failure = *error;
         hub->stop_failed |= hub->stopping;
         hub->host->report(hub->host, authority->name, error);
     }
-    while (authority->sessions)
-        vx_session_abort(authority->sessions, error);
+    vx_authority_close(authority, error);
+}
+
+void vx_authority_forget_past(struct vx_authority *authority)
+{
+    vx_doc_release(authority->past);
+    authority->past = NULL;
 }
 
 void vx_authority_resume(struct vx_authority *authority)
 {
+    vx_upkeep_step(authority);
     struct vx_session *session = authority->waiting;
     const struct vx_session *last = session ? session->in_waiting.prev : NULL;
     /* A session that has to wait again goes to the back. Only a failure takes others out. */
@@ -97,12 +112,11 @@ void vx_authority_tick(struct vx_authority *authority, int64_t now_ms)
     vx_stages_expire(authority, now_ms);
     if (authority->sessions || authority->stages)
         authority->used_ms = now_ms;
-    if (authority->past && now_ms - authority->past_used_ms >= PAST_KEPT_MS) {
-        vx_doc_release(authority->past);
-        authority->past = NULL;
-    }
+    if (now_ms - authority->past_used_ms >= PAST_KEPT_MS)
+        vx_authority_forget_past(authority);
     vx_stream_trim(authority);
     vx_peers_trim(authority);
+    vx_upkeep_tick(authority);
     if (now_ms - authority->unsaved_since_ms >= authority->hub->policy.after_ms)
         vx_checkpoint_start(authority);
 }
@@ -119,10 +133,13 @@ void vx_authority_sweep(struct vx_authority *authority)
     if (authority->sessions || authority->tasks || authority->last_batch > hub->journal.settled)
         return;
     HASH_DEL(hub->authorities, authority);
+    if (authority->upkeep.compaction)
+        hub->store->abandon(authority->upkeep.compaction);
     vx_stages_expire(authority, INT64_MAX);
     vx_peers_free(authority);
     vx_stream_free(&authority->stream);
     vx_buf_free(&authority->epochs);
+    vx_buf_free(&authority->snapshots);
     vx_doc_release(authority->past);
     vx_doc_release(authority->doc);
     if (authority->stored)

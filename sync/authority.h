@@ -5,6 +5,7 @@
 
 #include "sync/hub.h"
 #include "sync/stream.h"
+#include "sync/upkeep.h"
 
 struct vx_authority {
     UT_hash_handle hh;
@@ -37,6 +38,10 @@ struct vx_authority {
     struct vx_peer *peers, *dirty_peers;
     uint64_t last_peer;
     struct vx_stage *stages;
+    struct vx_upkeep upkeep;
+    uint64_t floor; /* The log begins after this revision. */
+    struct vx_doc_settings settings;
+    struct vx_buf snapshots; /* Of struct vx_snapshot, oldest first. */
 
     struct vx_session *sessions, *waiting;
     int64_t used_ms;
@@ -61,7 +66,12 @@ enum vx_code vx_authority_create(struct vx_authority *authority, const struct vx
 /* VX_OK if it is VX_READY, VX_WAIT while it loads, and else the reason. */
 enum vx_code vx_authority_ready(const struct vx_authority *authority, struct vx_error *error);
 
-/* Ends all its sessions, and drops what they have not been sent. */
+void vx_authority_forget_past(struct vx_authority *authority);
+
+/* Ends all its sessions, drops what they have not been sent, and has it swept. */
+void vx_authority_close(struct vx_authority *authority, const struct vx_error *error);
+
+/* The same for a fault, which it reports. */
 void vx_authority_fail(struct vx_authority *authority, const struct vx_error *error);
 
 /* Lets the sessions that had to wait try again, in their order. */

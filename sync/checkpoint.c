@@ -1,6 +1,6 @@
 #include "sync/checkpoint.h"
 
-#include "sync/task.h"
+#include "sync/snapshots.h"
 
 enum {
     LAGGING_BYTES = 64 << 20
@@ -36,16 +36,28 @@ static enum vx_code saved(struct vx_task *task)
 
 void vx_checkpoint_start(struct vx_authority *authority)
 {
-    if (authority->checkpointing || authority->saved_revision == authority->revision)
+    if (authority->checkpointing || authority->saved_revision == authority->revision ||
+        authority->hub->journal.is_down)
         return;
     struct checkpoint *checkpoint = vx_task_new(sizeof *checkpoint, authority, save, saved);
     if (!checkpoint)
         return;
     checkpoint->doc = vx_doc_retain(authority->doc);
     checkpoint->root.revision = authority->revision;
+    checkpoint->root.weight = authority->unsaved_bytes;
     authority->checkpointing = true;
     authority->unsaved_bytes = 0;
     vx_task_start(&checkpoint->task);
+}
+
+enum vx_code vx_checkpoint_await(struct vx_session *session)
+{
+    struct vx_authority *authority = session->authority;
+    VX_TRY(vx_await_log(session));
+    if (authority->saved_revision >= vx_session_horizon(session))
+        return VX_OK;
+    vx_checkpoint_start(authority);
+    return authority->checkpointing ? VX_WAIT : vx_out_of_memory(&session->error);
 }
 
 void vx_checkpoint_count(struct vx_authority *authority, uint64_t bytes)
@@ -59,9 +71,14 @@ void vx_checkpoint_count(struct vx_authority *authority, uint64_t bytes)
 
 void vx_checkpoint_record(struct vx_authority *authority, struct vx_root_row root)
 {
+    root.time_ms = vx_now_ms(authority->hub);
     vx_journal_add(authority, (struct vx_write){.kind = VX_WRITE_ROOT, .root = root});
-    if (root.revision > authority->saved_revision)
+    authority->upkeep.root_batch = authority->last_batch;
+    authority->upkeep.due = true;
+    if (root.revision > authority->saved_revision) {
+        vx_snapshots_keep_up(authority);
         authority->saved_revision = root.revision;
+    }
     if (root.revision == authority->revision)
         authority->unsaved_bytes = 0;
 }

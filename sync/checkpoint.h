@@ -2,9 +2,12 @@
  * recovery and the memory of unsaved chunks; durability never depends on them. */
 #pragma once
 
-#include "sync/authority.h"
+#include "sync/session.h"
 
-/* Does nothing if one is running, or if the current revision is saved. */
+/* Waits for one that has all that came before the message at hand. Gives what a handler would. */
+enum vx_code vx_checkpoint_await(struct vx_session *session);
+
+/* Does nothing if one is running, if the current revision is saved, or if the log is down. */
 void vx_checkpoint_start(struct vx_authority *authority);
 
 /* Counts a new revision's bytes, and starts a checkpoint if they add up. */

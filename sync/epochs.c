@@ -37,7 +37,8 @@ bool vx_can_resume(const struct vx_authority *authority, struct vx_str epoch, ui
         char text[VX_EPOCH_TEXT_BYTES];
         spell(&epochs[i], text);
         if (vx_str_is(epoch, text))
-            return revision <= end && authority->revision - revision <= VX_MAX_RESUME_REVISIONS;
+            return revision <= end && revision >= authority->floor &&
+                   authority->revision - revision <= VX_MAX_RESUME_REVISIONS;
     }
     return false;
 }

@@ -30,6 +30,7 @@ static enum vx_code queue_chunks(struct vx_session *session)
     if (session->feed.queued || session->ended)
         return VX_OK;
     session->feed.queued = true;
+    session->feed.generation = session->authority->upkeep.generation;
     return queue(session, VX_ITEM_CHUNKS);
 }
 
@@ -74,7 +75,7 @@ static bool follow_commands(struct vx_feed *feed, const struct vx_value *command
         } else if (vx_field_is(command, "action", "reset")) {
             awaits = feed->lacks_state = true;
         } else if (vx_field_is(command, "action", "cloned") && feed->wanted.size &&
-                   !feed->wants_effects) {
+                   vx_feed_diet(feed) == VX_AS_APPLIED) {
             /* The peer clones what it has, which may lack chunks and have others that are gone. */
             const struct vx_value *handle = vx_field(vx_field(command, "metadata"), "handle");
             vx_want(&feed->wanted, (uint32_t)handle->integer, vx_all_keys());

@@ -17,13 +17,13 @@ struct vx_feed {
     struct vx_describing state;
     struct vx_buf wanted; /* Of struct vx_wanted. */
     bool queued;          /* The outbox has an item for chunks. */
+    unsigned generation;  /* Of the region files, when it last queued one. */
 };
 
 static inline enum vx_diet vx_feed_diet(const struct vx_feed *feed)
 {
-    return feed->area == VX_AREA_NONE ? VX_WITHOUT_VOXELS
-           : feed->wants_effects      ? VX_WITH_EFFECTS
-                                      : VX_AS_APPLIED;
+    return (feed->area == VX_AREA_NONE ? VX_WITHOUT_VOXELS : VX_AS_APPLIED) |
+           (feed->wants_effects ? VX_WITH_EFFECTS : VX_AS_APPLIED);
 }
 
 enum vx_code vx_get_area(const struct vx_value *message, enum vx_area *area,

@@ -103,9 +103,12 @@ enum vx_code vx_on_hello(struct vx_session *session, const struct vx_value *mess
         return vx_request_creation(
             session, vx_field(&inbox->value.items[inbox->next_message + 1], "params"));
     VX_TRY(vx_authority_ready(authority, error));
+    VX_TRY(vx_try_log(session));
     VX_TRY(vx_peer_hold(session, hello.client_id, &session->peer));
     take_over(session);
-    vx_epoch_write(authority);
+    /* Nothing depends on an epoch in which nothing was written, so a reader can do without. */
+    if (!session->hub->journal.is_down)
+        vx_epoch_write(authority);
     VX_TRY(send_welcome(session));
     bool resumes = hello.epoch.bytes && vx_can_resume(authority, hello.epoch, hello.revision);
     session->sent = resumes ? hello.revision : authority->revision;

@@ -13,7 +13,8 @@ struct vx_hub {
     struct vx_authority *authorities; /* By name. */
     struct vx_session *sessions;
     unsigned tasks;
-    bool stopping, stop_failed;
+    atomic_bool stopping;
+    bool stop_failed;
     bool sweep_due; /* An authority may have nothing left to do. */
 
     /* For any function on the loop to use until it returns. */

@@ -95,8 +95,10 @@ void vx_session_handled(struct vx_session *session, enum vx_code code, const str
             vx_session_wait(session);
     } else if (code != VX_OK) {
         vx_session_end(session, error);
-    } else if (++session->inbox.next_message >= message_count(session)) {
-        vx_inbox_pop(&session->inbox);
+    } else {
+        session->horizon = session->awaited_round = 0;
+        if (++session->inbox.next_message >= message_count(session))
+            vx_inbox_pop(&session->inbox);
     }
 }
 

@@ -31,6 +31,13 @@ static void keep(struct vx_batch *batch, struct vx_str *str)
     }
 }
 
+static const void *kept(struct vx_batch *batch, const void *row, size_t size)
+{
+    struct vx_str bytes = {row, size};
+    keep(batch, &bytes);
+    return bytes.bytes;
+}
+
 void vx_journal_add(struct vx_authority *authority, struct vx_write write)
 {
     struct vx_journal *journal = &authority->hub->journal;
@@ -45,9 +52,9 @@ void vx_journal_add(struct vx_authority *authority, struct vx_write write)
         keep(batch, &write.peer.user);
         keep(batch, &write.peer.client_id);
     } else if (write.kind == VX_WRITE_REJECTION) {
-        struct vx_str bytes = {(const char *)write.rejection, sizeof *write.rejection};
-        keep(batch, &bytes);
-        write.rejection = (const void *)bytes.bytes;
+        write.rejection = kept(batch, write.rejection, sizeof *write.rejection);
+    } else if (write.kind == VX_WRITE_SNAPSHOT || write.kind == VX_DROP_SNAPSHOT) {
+        write.snapshot = kept(batch, write.snapshot, sizeof *write.snapshot);
     }
     struct vx_write *copy = vx_arena_alloc(&batch->arena, sizeof *copy);
     if (!copy) {
@@ -101,6 +108,7 @@ static void settle(struct vx_journal *journal)
 static void committed(struct vx_job *job)
 {
     struct vx_journal *journal = &hub_of(job)->journal;
+    journal->is_down = journal->code != VX_OK;
     settle(journal);
     if (journal->code != VX_OK) {
         /* The open batch builds on the one that failed. */

@@ -21,6 +21,7 @@ struct vx_journal {
     struct vx_batch batches[2];
     uint64_t open;    /* The batch that is filling. */
     uint64_t settled; /* All up to this one are durable, or their documents have failed. */
+    bool is_down;     /* A commit has failed, and no write has succeeded since. */
     struct vx_job job;
     enum vx_code code;
     struct vx_error error;

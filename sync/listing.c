@@ -13,7 +13,7 @@ struct listing {
 static enum vx_code add_doc(void *context, const char *name, uint64_t revision)
 {
     struct listing *listing = context;
-    if (vx_grant_covers(&listing->grant, name)) {
+    if (vx_check_cover(&listing->grant, name, &listing->task.error) == VX_OK) {
         vx_put_map(&listing->result, 2);
         vx_put_text(vx_key(&listing->result, "name"), name);
         vx_put_uint(vx_key(&listing->result, "revision"), revision);

@@ -68,6 +68,15 @@ static enum vx_code loaded(struct vx_task *task)
     authority->stored = load->stored;
     authority->doc = load->version.doc;
     authority->epochs = load->head.epochs;
+    authority->snapshots = load->head.snapshots;
+    authority->settings = load->head.settings;
+    authority->floor = load->head.floor;
+    authority->upkeep =
+        (struct vx_upkeep){.has_leftovers = true,
+                           .due = load->head.settings.retention_seconds,
+                           .packed_revision = load->head.packed_revision > load->head.floor
+                                                  ? load->head.packed_revision
+                                                  : load->head.floor};
     authority->last_peer = load->head.last_peer;
     authority->revision = authority->durable_revision = load->head.revision;
     authority->saved_revision = load->version.saved_revision;

@@ -6,12 +6,25 @@
 
 void vx_peer_touch(struct vx_authority *authority, struct vx_peer *peer)
 {
+    /* A peer that cannot be found again needs one row, to lead from its revisions to its user. */
+    if (!peer->row.client_id.bytes && !peer->batch) {
+        peer->batch = authority->hub->journal.open;
+        vx_journal_add(authority, (struct vx_write){.kind = VX_WRITE_PEER, .peer = peer->row});
+    }
     if (!peer->row.client_id.bytes || peer->batch == authority->hub->journal.open)
         return;
     vx_journal_join(authority);
     peer->batch = authority->hub->journal.open;
     peer->next_dirty = authority->dirty_peers;
     authority->dirty_peers = peer;
+}
+
+/* While the log is down, the number lasts only once the peer has submitted. */
+static void give_number(struct vx_authority *authority, struct vx_peer *peer)
+{
+    peer->row.number = ++authority->last_peer;
+    if (!authority->hub->journal.is_down)
+        vx_peer_touch(authority, peer);
 }
 
 static void free_peer(struct vx_peer *peer)
@@ -48,8 +61,7 @@ static enum vx_code looked_up(struct vx_task *task)
     }
     peer->loading = false;
     if (!peer->row.number && authority->state == VX_READY) {
-        peer->row.number = ++authority->last_peer;
-        vx_peer_touch(authority, peer);
+        give_number(authority, peer);
     }
     return VX_WAIT;
 }
@@ -96,8 +108,7 @@ enum vx_code vx_peer_hold(struct vx_session *session, struct vx_str client_id,
             peer->row.client_id = (struct vx_str){peer->key + user_size + 1, client_id.size};
             return start_lookup(session, peer, key_size);
         }
-        peer->row.number = ++authority->last_peer;
-        vx_journal_add(authority, (struct vx_write){.kind = VX_WRITE_PEER, .peer = peer->row});
+        give_number(authority, peer);
     }
     if (peer->loading)
         return VX_WAIT;

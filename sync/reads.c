@@ -1,8 +1,7 @@
 /* Runs a read on the loop if it is quick, and else on a worker over a frozen version. */
-#include <inttypes.h>
 
 #include "sync/replay.h"
-#include "sync/requests.h"
+#include "sync/snapshots.h"
 
 /* Nanoseconds for each byte of a result that is spelled as JSON. */
 enum {
@@ -83,11 +82,7 @@ enum vx_code vx_serve_read(struct vx_session *session, const struct vx_request *
 {
     struct vx_authority *authority = session->authority;
     struct reading here = {.request = *request, .revision = authority->revision}, *there = NULL;
-    VX_TRY(vx_query_revision(request->params, &here.revision, &session->error));
-    if (here.revision > authority->revision)
-        return vx_fail(&session->error, VX_NOT_FOUND,
-                       "there is no revision %" PRIu64 ": the latest is %" PRIu64, here.revision,
-                       authority->revision);
+    VX_TRY(vx_get_asked(authority, request->params, &here.revision, &session->error));
     here.keep = authority->past && here.revision == authority->past_revision;
     here.doc = here.revision == authority->revision ? authority->doc
                : here.keep                          ? authority->past
@@ -96,8 +91,8 @@ enum vx_code vx_serve_read(struct vx_session *session, const struct vx_request *
         enum vx_code code = read_on_loop(session, &here);
         if (code != VX_SLOW)
             return code;
-    } else if (here.revision > authority->durable_revision) {
-        return VX_WAIT;
+    } else {
+        VX_TRY(vx_await_past(authority, here.revision, &session->error));
     }
     VX_TRY(vx_await_worker(session));
     VX_TRY(vx_session_task(session, VX_INPUT, sizeof *there, read_on_worker, was_read, &there));

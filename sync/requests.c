@@ -2,46 +2,15 @@
 
 #include "doc/pack.h"
 #include "sync/checkpoint.h"
+#include "sync/snapshots.h"
 #include "sync/stages.h"
 #include "sync/submit.h"
 
-enum vx_code vx_request_creation(struct vx_session *session, const struct vx_value *params)
-{
-    VX_TRY(vx_session_require(session, VX_ADMIN, "create"));
-    VX_TRY(vx_authority_create(session->authority, params, &session->error));
-    session->created = true;
-    return VX_WAIT;
-}
-
-static enum vx_code serve_create(struct vx_session *session, const struct vx_request *request)
-{
-    if (session->authority->state == VX_MISSING)
-        return vx_request_creation(session, request->params);
-    if (!session->created)
-        return vx_fail(&session->error, VX_EXISTS, "there already is a document \"%s\"",
-                       session->name);
-    struct vx_request info = *request;
-    info.params = NULL;
-    enum vx_code code = vx_serve_read(session, &info);
-    session->created = code == VX_WAIT;
-    return code;
-}
-
 static enum vx_code serve_checkpoint(struct vx_session *session, const struct vx_request *request)
 {
-    struct vx_authority *authority = session->authority;
-    if (!session->awaited_checkpoint)
-        session->awaited_checkpoint = authority->revision + 1;
-    if (authority->saved_revision + 1 < session->awaited_checkpoint) {
-        vx_checkpoint_start(authority);
-        if (authority->checkpointing)
-            return VX_WAIT;
-        session->awaited_checkpoint = 0;
-        return vx_out_of_memory(&session->error);
-    }
-    session->awaited_checkpoint = 0;
+    VX_TRY(vx_checkpoint_await(session));
     vx_put_map(&session->hub->result, 1);
-    vx_put_uint(vx_key(&session->hub->result, "revision"), authority->saved_revision);
+    vx_put_uint(vx_key(&session->hub->result, "revision"), session->authority->saved_revision);
     return vx_reply(session, request);
 }
 
@@ -59,8 +28,20 @@ static const struct vx_method methods[] = {
     {"stage.put", VX_EDITOR, vx_serve_stage_put, NULL},
     {"stage.commit", VX_EDITOR, vx_serve_stage_commit, NULL},
     {"stage.abort", VX_EDITOR, vx_serve_stage_abort, NULL},
-    {"create", VX_ADMIN, serve_create, vx_query_info},
+    {"create", VX_ADMIN, vx_serve_create, vx_query_info},
+    {"fork", VX_ADMIN, vx_serve_fork, NULL},
+    {"delete", VX_ADMIN, vx_serve_delete, NULL},
+    {"undelete", VX_ADMIN, vx_serve_undelete, NULL},
+    {"purge", VX_ADMIN, vx_serve_purge, NULL},
+    {"compact", VX_ADMIN, vx_serve_compact, NULL},
+    {"history", VX_VIEWER, vx_serve_history, NULL},
+    {"blame", VX_VIEWER, vx_serve_blame, NULL},
     {"checkpoint", VX_ADMIN, serve_checkpoint, NULL},
+    {"configure", VX_ADMIN, vx_serve_configure, NULL},
+    {"diff", VX_VIEWER, vx_serve_diff, NULL},
+    {"snapshot.create", VX_ADMIN, vx_serve_snapshot_create, NULL},
+    {"snapshot.delete", VX_ADMIN, vx_serve_snapshot_delete, NULL},
+    {"snapshot.list", VX_VIEWER, vx_serve_snapshot_list, NULL},
 };
 
 static enum vx_code find_method(struct vx_session *session, struct vx_str name,
@@ -77,9 +58,14 @@ static enum vx_code serve(struct vx_session *session, const struct vx_request *r
     if (request->params)
         VX_TRY(vx_within(vx_expect(request->params, VX_MAP, &session->error), &session->error,
                          "params"));
-    if (request->method->serve != serve_create || session->authority->state != VX_MISSING)
-        VX_TRY(vx_authority_ready(session->authority, &session->error));
-    return request->method->serve(session, request);
+    const struct vx_authority *authority = session->authority;
+    vx_server *server = request->method->serve;
+    bool takes_missing = server == vx_serve_create;
+    bool takes_deleted = takes_missing || server == vx_serve_undelete || server == vx_serve_purge;
+    if (authority->state == VX_MISSING ? !takes_missing
+                                       : authority->state != VX_READY || !takes_deleted)
+        VX_TRY(vx_authority_ready(authority, &session->error));
+    return server(session, request);
 }
 
 enum vx_code vx_on_request(struct vx_session *session, const struct vx_value *message)

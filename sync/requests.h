@@ -27,11 +27,21 @@ vx_handler vx_on_request;
 /* Takes the `params` of a session's call. */
 vx_handler vx_on_call;
 
-/* Starts to create the session's missing document. Gives VX_WAIT or an error. */
+/* lifecycle.c */
+vx_server vx_serve_create, vx_serve_configure, vx_serve_fork, vx_serve_delete, vx_serve_undelete,
+    vx_serve_purge;
+
+/* history.c and upkeep.c */
+vx_server vx_serve_history, vx_serve_blame, vx_serve_compact;
+
+/* lifecycle.c: starts to create the session's missing document. Gives VX_WAIT or an error. */
 enum vx_code vx_request_creation(struct vx_session *session, const struct vx_value *params);
 
 /* reads.c */
 vx_server vx_serve_read;
+
+/* diff.c */
+vx_server vx_serve_diff;
 
 /* listing.c */
 vx_server vx_serve_list;

@@ -90,10 +90,10 @@ static enum vx_code add_entry(struct vx_view *view, const struct vx_segment *seg
     struct vx_error ignored;
     struct vx_value entry;
     VX_TRY(vx_value_next(entries, arena, &entry, &ignored));
-    if (diet == VX_WITHOUT_VOXELS)
-        drop_voxel_commands(&entry, VX_ENTRY_HEAD_ITEMS);
-    if (diet == VX_WITH_EFFECTS)
+    if (diet & VX_WITH_EFFECTS)
         VX_TRY(add_effects(&entry, vx_buf_str(&segment->effects), arena, &ignored));
+    if (diet & VX_WITHOUT_VOXELS)
+        drop_voxel_commands(&entry, VX_ENTRY_HEAD_ITEMS);
     if (entry.size == VX_ENTRY_HEAD_ITEMS)
         return VX_OK;
     if (view->count++ && spelling == VX_JSON)
@@ -105,8 +105,8 @@ static enum vx_code add_entry(struct vx_view *view, const struct vx_segment *seg
 const struct vx_view *vx_segment_view(struct vx_segment *segment, enum vx_diet diet,
                                       enum vx_spelling spelling)
 {
-    if (diet == VX_WITH_EFFECTS && !segment->effects.size)
-        diet = VX_AS_APPLIED;
+    if (!segment->effects.size)
+        diet &= VX_WITHOUT_VOXELS;
     struct vx_view *view = &segment->views[diet][spelling];
     if (view->made)
         return view;

@@ -4,12 +4,12 @@
 #include "doc/store.h"
 #include "sync/spelling.h"
 
-/* What a peer gets of each revision. */
+/* What a peer gets of each revision: as applied, or with these flags. */
 enum vx_diet {
     VX_AS_APPLIED,
-    VX_WITH_EFFECTS,
-    VX_WITHOUT_VOXELS,
-    VX_DIETS,
+    VX_WITH_EFFECTS = 1,
+    VX_WITHOUT_VOXELS = 2,
+    VX_DIETS = 4,
 };
 
 /* Entries as one kind of peer gets them; in JSON, with commas between them. */

@@ -13,16 +13,18 @@ enum {
     VERIFYING_NS = 20000,
 };
 
-static bool is_doc_name(struct vx_str name)
+enum vx_code vx_check_doc_name(struct vx_str name, struct vx_error *error)
 {
     static const char allowed[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-";
-    if (name.size == 0 || name.size > VX_MAX_DOC_NAME_BYTES || name.bytes[0] == '.')
-        return false;
-    for (size_t i = 0; i < name.size; i++)
-        if (!memchr(allowed, name.bytes[i], sizeof allowed - 1))
-            return false;
-    return true;
+    bool valid = name.size && name.size <= VX_MAX_DOC_NAME_BYTES && name.bytes[0] != '.';
+    for (size_t i = 0; valid && i < name.size; i++)
+        valid = memchr(allowed, name.bytes[i], sizeof allowed - 1);
+    return valid ? VX_OK
+                 : vx_fail(
+                       error, VX_INVALID,
+                       "a document's name is 1 to %d of A-Za-z0-9._- and does not start with a dot",
+                       VX_MAX_DOC_NAME_BYTES);
 }
 
 struct vx_session *vx_session_open(struct vx_hub *hub, struct vx_str name, void *connection)
@@ -34,7 +36,7 @@ struct vx_session *vx_session_open(struct vx_hub *hub, struct vx_str name, void 
     session->connection = connection;
     session->spelling = VX_JSON;
     session->opened_ms = vx_now_ms(hub);
-    if (is_doc_name(name))
+    if (vx_check_doc_name(name, &session->error) == VX_OK)
         memcpy(session->name, name.bytes, name.size);
     vx_session_refill(session);
     DL_APPEND2(hub->sessions, session, in_hub.prev, in_hub.next);
@@ -47,9 +49,11 @@ void vx_session_refill(struct vx_session *session)
     session->budget_ns = TURN_NS;
 }
 
-bool vx_grant_covers(const struct vx_grant *grant, const char *name)
+enum vx_code vx_check_cover(const struct vx_grant *grant, const char *name, struct vx_error *error)
 {
-    return fnmatch(grant->docs, name, 0) == 0;
+    return fnmatch(grant->docs, name, 0) == 0
+               ? VX_OK
+               : vx_fail(error, VX_FORBIDDEN, "the token does not cover the document \"%s\"", name);
 }
 
 enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
@@ -60,19 +64,13 @@ enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
         return vx_fail(&session->error, VX_UNAUTHORIZED, "a token is needed");
     session->budget_ns -= VERIFYING_NS;
     VX_TRY(host->verify(host, token, grant, &session->error));
-    if (session->name[0] && !vx_grant_covers(grant, session->name))
-        return vx_fail(&session->error, VX_FORBIDDEN,
-                       "the token does not cover the document \"%s\"", session->name);
-    return VX_OK;
+    return session->name[0] ? vx_check_cover(grant, session->name, &session->error) : VX_OK;
 }
 
 enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token)
 {
     VX_TRY(vx_session_verify(session, token, &session->grant));
-    if (!session->name[0])
-        return vx_fail(&session->error, VX_INVALID,
-                       "a document's name is 1 to %d of A-Za-z0-9._- and does not start with a dot",
-                       VX_MAX_DOC_NAME_BYTES);
+    VX_TRY(vx_check_doc_name(vx_str(session->name), &session->error));
     struct vx_authority *authority = NULL;
     VX_TRY(vx_authority_get(session->hub, session->name, &authority, &session->error));
     /* A session in it would keep it from being swept, and so from reading the disk again. */
@@ -132,7 +130,7 @@ void vx_session_end(struct vx_session *session, const struct vx_error *error)
     vx_session_wake(session);
 }
 
-static void leave(struct vx_session *session)
+void vx_session_leave(struct vx_session *session)
 {
     struct vx_authority *authority = session->authority;
     atomic_store(&session->left, true);
@@ -154,7 +152,7 @@ static void leave(struct vx_session *session)
 
 void vx_session_abort(struct vx_session *session, const struct vx_error *error)
 {
-    leave(session);
+    vx_session_leave(session);
     session->ended = false;
     vx_session_end(session, error);
 }
@@ -175,7 +173,7 @@ void vx_session_close(struct vx_session *session)
 {
     session->connection = NULL;
     session->ended = true;
-    leave(session);
+    vx_session_leave(session);
     free_if_done(session);
 }
 

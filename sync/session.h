@@ -33,7 +33,7 @@ struct vx_session {
     const struct vx_method *method; /* Of a call. */
 
     int64_t opened_ms;
-    bool admitted;
+    bool admitted, found_log_down;
     struct vx_grant grant;
     struct vx_authority *authority;
     bool created;          /* It has had the document created, and not yet been told so. */
@@ -44,7 +44,8 @@ struct vx_session {
     int64_t budget_ns; /* What it may still take of the loop before others have had a turn. */
     bool busy[2];      /* By side: a task is running. */
     bool waiting, awaits_worker;
-    uint64_t awaited_checkpoint; /* A revision plus 1, or 0. */
+    uint64_t horizon;       /* See vx_session_horizon; plus 1, or 0. */
+    unsigned awaited_round; /* Of upkeep, by the message at hand, or 0. */
 
     struct vx_outbox outbox;
     uint64_t sent; /* The revision that its peer is at. */
@@ -76,6 +77,15 @@ static inline void vx_session_charge(struct vx_session *session, const struct vx
     session->budget_ns = work->budget_ns;
 }
 
+/* The document's revision when the message at hand first asked. Waiting for this one ends, where
+ * waiting for the latest might not. */
+static inline uint64_t vx_session_horizon(struct vx_session *session)
+{
+    if (!session->horizon)
+        session->horizon = session->authority->revision + 1;
+    return session->horizon - 1;
+}
+
 /* Gives the session a new budget: other sessions have had their turn. */
 void vx_session_refill(struct vx_session *session);
 
@@ -83,7 +93,8 @@ void vx_session_refill(struct vx_session *session);
 enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
                                struct vx_grant *grant);
 
-bool vx_grant_covers(const struct vx_grant *grant, const char *name);
+enum vx_code vx_check_cover(const struct vx_grant *grant, const char *name, struct vx_error *error);
+enum vx_code vx_check_doc_name(struct vx_str name, struct vx_error *error);
 
 /* Checks the session's first token, and joins it to its document, which may still be loading. */
 enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token);
@@ -91,7 +102,10 @@ enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token);
 /* VX_FORBIDDEN unless the session's role is at least `role`. */
 enum vx_code vx_session_require(struct vx_session *session, enum vx_role role, const char *deed);
 
-/* Ends it at once: what it has not been sent is dropped, and it leaves its document. */
+/* Takes it out of its document, and drops what it has not been sent. It must end after that. */
+void vx_session_leave(struct vx_session *session);
+
+/* Both at once. */
 void vx_session_abort(struct vx_session *session, const struct vx_error *error);
 
 void vx_session_wake(struct vx_session *session);
@@ -113,3 +127,9 @@ void vx_session_handled(struct vx_session *session, enum vx_code code,
 
 /* hello.c */
 vx_handler vx_on_hello, vx_on_token;
+
+/* recovery.c: comes before anything is added to the log. Gives what a handler would. */
+enum vx_code vx_await_log(struct vx_session *session);
+
+/* The same for what can go on without the log. It gives VX_OK after one try. */
+enum vx_code vx_try_log(struct vx_session *session);

@@ -41,10 +41,11 @@ static enum vx_code answer_again(struct vx_session *session, const struct vx_sub
 static struct vx_link restack(struct vx_peer_row *peer, const struct vx_attempt *attempt,
                               uint64_t revision)
 {
-    uint64_t *onto = attempt->deed == VX_UNDO ? &peer->redo_top : &peer->undo_top;
+    uint64_t *onto = attempt->errand.deed == VX_UNDO ? &peer->redo_top : &peer->undo_top;
     struct vx_link link = {*onto, false};
-    if (attempt->deed == VX_UNDO || attempt->deed == VX_REDO) {
-        *(attempt->deed == VX_UNDO ? &peer->undo_top : &peer->redo_top) = attempt->top;
+    if (attempt->errand.deed == VX_UNDO || attempt->errand.deed == VX_REDO) {
+        *(attempt->errand.deed == VX_UNDO ? &peer->undo_top : &peer->redo_top) =
+            attempt->errand.revision;
         peer->group = 0;
     } else if (revision) {
         link.continues = attempt->group && attempt->group == peer->group;
@@ -71,7 +72,9 @@ static void publish(struct vx_authority *authority, const struct vx_submit *subm
     vx_stream_append(authority, (struct vx_authorship){peer->row.number, submit->seq, link},
                      change);
     if (change->by_reference)
-        vx_checkpoint_record(authority, (struct vx_root_row){authority->revision, submit->root});
+        vx_checkpoint_record(authority, (struct vx_root_row){authority->revision, submit->root,
+                                                             .by_reference = true,
+                                                             .weight = authority->unsaved_bytes});
     else
         vx_checkpoint_count(authority, change->commands.size + weight);
 }

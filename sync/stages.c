@@ -29,6 +29,8 @@ enum vx_code vx_serve_stage_open(struct vx_session *session, const struct vx_req
     struct vx_host *host = session->hub->host;
     struct vx_stage *stage = NULL;
     unsigned count = 0;
+    if (authority->upkeep.switching)
+        return VX_WAIT;
     DL_COUNT(authority->stages, stage, count);
     if (count == MAX_STAGES)
         return vx_fail(&session->error, VX_TOO_LARGE, "a document has at most %d open stages",

@@ -3,6 +3,7 @@
 
 #include "sync/checkpoint.h"
 #include "sync/peers.h"
+#include "sync/snapshots.h"
 #include "sync/stages.h"
 
 /* For what a submit's commands do not count themselves, such as sorting a map. */
@@ -85,22 +86,54 @@ static enum vx_code run_on_worker(struct vx_session *session, const struct vx_su
     return vx_task_start(&writing->task);
 }
 
-/* Fills in what the attempt needs of the authority. Gives VX_WAIT until that is there. */
+/* The latest revision that a command about the past reads. */
+static enum vx_code find_revision(struct vx_session *session, struct vx_errand *errand)
+{
+    struct vx_error *error = &session->error;
+    const struct vx_value *command = errand->command;
+    errand->revision = vx_session_horizon(session);
+    if (errand->deed == VX_RESTORE &&
+        !vx_field(command, "snapshot") == !vx_field(command, "revision"))
+        return vx_fail(error, VX_INVALID, "expected either snapshot or revision");
+    if (errand->deed == VX_RESTORE)
+        VX_TRY(vx_get_snapshot(session->authority, command, "snapshot", &errand->revision, error));
+    if (errand->deed != VX_ROLL_BACK)
+        VX_TRY(vx_get_int(
+            command, "revision", errand->deed == VX_REVERT ? VX_REQUIRED : VX_OPTIONAL,
+            errand->deed == VX_REVERT, VX_MAX_SAFE_INTEGER, (int64_t *)&errand->revision, error));
+    if (errand->deed == VX_REVERT && errand->revision <= errand->floor)
+        return vx_fail_at(error, "revision", VX_NOT_FOUND, "it is past the document's retention");
+    return vx_await_past(session->authority, errand->revision, error);
+}
+
+/* Checks that the peer may do it, and fills in what the attempt needs of the authority. Gives
+ * VX_WAIT until that is there. */
 static enum vx_code prepare(struct vx_session *session, struct vx_submit *submit)
 {
     struct vx_authority *authority = session->authority;
-    struct vx_attempt *attempt = &submit->attempt;
-    attempt->base = authority->revision;
-    attempt->stored = authority->stored;
-    if (attempt->deed == VX_UNDO || attempt->deed == VX_REDO)
-        attempt->top =
-            attempt->deed == VX_UNDO ? submit->peer->row.undo_top : submit->peer->row.redo_top;
-    if (attempt->deed == VX_PUBLISH && !submit->is_repeat) {
-        VX_TRY(vx_stage_find(session, attempt->fields, &submit->stage));
-        attempt->stage_base = submit->stage->base;
-        attempt->stage_doc = submit->stage->doc;
+    struct vx_errand *errand = &submit->attempt.errand;
+    VX_TRY(vx_session_require(session, vx_deeds[errand->deed].role, vx_deeds[errand->deed].action));
+    if (authority->settings.deleted)
+        return vx_authority_ready(authority, &session->error);
+    if (authority->settings.frozen)
+        VX_TRY(vx_session_require(session, VX_ADMIN, "the document is frozen, so an edit"));
+    submit->attempt.base = authority->revision;
+    errand->stored = authority->stored;
+    errand->floor = authority->floor;
+    if (errand->deed == VX_EDIT)
+        return VX_OK;
+    if (errand->deed == VX_PUBLISH) {
+        VX_TRY(vx_stage_find(session, submit->attempt.fields, &submit->stage));
+        errand->stage_base = submit->stage->base;
+        errand->stage_doc = submit->stage->doc;
+        return VX_OK;
     }
-    return attempt->top > authority->durable_revision ? VX_WAIT : VX_OK;
+    errand->command = vx_field(submit->attempt.fields, "commands")->items;
+    if (errand->deed != VX_UNDO && errand->deed != VX_REDO)
+        return vx_within_item(find_revision(session, errand), &session->error, "commands", 0);
+    errand->revision =
+        errand->deed == VX_UNDO ? submit->peer->row.undo_top : submit->peer->row.redo_top;
+    return errand->revision > authority->durable_revision ? VX_WAIT : VX_OK;
 }
 
 static enum vx_code run(struct vx_session *session, struct vx_submit *submit)
@@ -108,13 +141,17 @@ static enum vx_code run(struct vx_session *session, struct vx_submit *submit)
     struct vx_authority *authority = session->authority;
     struct vx_change *change = &session->hub->change;
     const struct vx_value *fields = submit->attempt.fields;
-    if (authority->writing || vx_checkpoint_lags(authority) || vx_journal_lags(authority))
+    if (authority->writing || authority->upkeep.switching || vx_checkpoint_lags(authority) ||
+        vx_journal_lags(authority))
         return VX_WAIT;
     if (!submit->is_repeat && submit->seq && submit->seq != submit->peer->row.seq + 1)
         return vx_wrong_seq(session, submit);
-    VX_TRY(prepare(session, submit));
+    VX_TRY(vx_await_log(session));
+    enum vx_code code = submit->is_repeat ? VX_OK : prepare(session, submit);
+    /* A request that never got to its attempt has no hash, and so cannot be settled. */
+    if (code == VX_WAIT || (code != VX_OK && submit->request.method))
+        return code;
     struct vx_work work = vx_session_work(session);
-    enum vx_code code = vx_session_require(session, VX_EDITOR, "submit");
     const struct vx_value *dry_run = vx_field(fields, "dryRun");
     if (code == VX_OK && dry_run && (dry_run->type != VX_BOOL || dry_run->boolean))
         code = vx_fail_at(&session->error, "dryRun", VX_INVALID,
@@ -132,7 +169,7 @@ static enum vx_code run(struct vx_session *session, struct vx_submit *submit)
 
 enum vx_code vx_on_submit(struct vx_session *session, const struct vx_value *message)
 {
-    struct vx_submit submit = {.attempt = {.deed = vx_deed_of(message), .fields = message},
+    struct vx_submit submit = {.attempt = {.errand.deed = vx_deed_of(message), .fields = message},
                                .peer = session->peer};
     VX_TRY(vx_get_count(message, "seq", VX_REQUIRED, &submit.seq, &session->error));
     return submit.seq ? run(session, &submit) : vx_wrong_seq(session, &submit);
@@ -142,7 +179,7 @@ static enum vx_code serve(struct vx_session *session, const struct vx_request *r
                           enum vx_deed deed)
 {
     struct vx_error *error = &session->error;
-    struct vx_submit submit = {.attempt = {.deed = deed, .fields = request->params},
+    struct vx_submit submit = {.attempt = {.errand.deed = deed, .fields = request->params},
                                .request = *request,
                                .peer = session->peer};
     struct vx_str client_id = vx_str("");
@@ -153,6 +190,8 @@ static enum vx_code serve(struct vx_session *session, const struct vx_request *r
                       (int64_t *)&submit.seq, error));
     if (submit.seq && !client_id.size)
         return vx_fail_at(error, "clientId", VX_INVALID, "is needed with a seq");
+    if (!is_dry)
+        VX_TRY(vx_await_log(session));
     if (client_id.size || !submit.peer) {
         VX_TRY(vx_peer_hold(session, client_id, &session->guest));
         submit.peer = session->guest;

@@ -1,9 +1,17 @@
-/* Takes back one step of a peer, from what the log has of it. */
+/* Takes revisions back, newest first, from what the log has of them. They must be durable. Blocks.
+ */
 #pragma once
 
 #include "doc/carry.h"
 #include "doc/store.h"
 
-/* The step ends with the revision `*top`, which must be durable. That becomes the revision below
- * the step. Blocks. */
-enum vx_code vx_undo_step(struct vx_stored *stored, uint64_t *top, struct vx_carry *carry);
+struct vx_selection {
+    uint64_t first, last;       /* Revisions, */
+    int64_t first_ms, last_ms;  /* and their times. All four count. */
+    const struct vx_buf *peers; /* Their numbers as uint64_t, sorted, or NULL for all. */
+    bool is_step;               /* Only the step that ends with `last`. */
+};
+
+/* After a step, `selection->last` is the revision below it. */
+enum vx_code vx_undo(struct vx_stored *stored, struct vx_selection *selection,
+                     struct vx_carry *carry);

@@ -6,7 +6,7 @@ import { found } from "./mirror-document.mjs";
 
 const ALWAYS_WITH_EFFECTS = [
   "merged", "position-rebased", "layer-transformed", "box-copied", "chunks-replaced", "template-captured",
-  "template-placed", "undo", "redo", "staged",
+  "template-placed", "undo", "redo", "staged", "restored", "reverted", "rolled-back",
 ];
 const WITH_EFFECTS_ON_REQUEST = ["box-filled", "cloned"];
 const VOXEL_FORMS = ["voxels-patched", "box-filled", "stale"];

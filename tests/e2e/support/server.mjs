@@ -71,6 +71,10 @@ class Server {
     return `http://127.0.0.1:${this.port}`;
   }
 
+  get pid() {
+    return this.#running.child.pid;
+  }
+
   /** `samePort` is for clients that reconnect by themselves. */
   async start({ samePort = false } = {}) {
     const listen = `127.0.0.1:${samePort ? this.port : 0}`;

@@ -1,0 +1,102 @@
+/* Forks documents, and purges them. */
+#include <stdio.h>
+
+#include "storage/copy.h"
+#include "storage/folder.h"
+
+/* Within a transaction. */
+static enum vx_code adopt(struct vx_folder *folder, const struct vx_copier *copier,
+                          const char *name, const struct vx_root_row *root, struct vx_error *error)
+{
+    uint64_t doc = 0;
+    VX_TRY(vx_index_add_doc(folder->index.writer, name, &doc, error));
+    VX_TRY(vx_index_add_root(folder->index.writer, doc, root, error));
+    /* A fork that was cut short may have left a folder under a number that was never given out. */
+    struct vx_path home = vx_doc_folder(folder, doc);
+    VX_TRY(vx_make_folder(folder->regions.text, error));
+    VX_TRY(vx_remove_folder(home.text, error));
+    if (rename(copier->target.folder, home.text) != 0)
+        return vx_file_error(error, "create", home.text);
+    return vx_sync_folder(folder->regions.text, error);
+}
+
+enum vx_code vx_store_fork(struct vx_stored *stored, struct vx_address root, const char *name,
+                           int64_t now_ms, struct vx_work *work)
+{
+    struct vx_folder *folder = vx_folder_of(stored);
+    struct vx_root_row row = {.address = root, .by_reference = true, .time_ms = now_ms};
+    struct vx_copier copier;
+    enum vx_code code = vx_copier_open(&copier, (struct vx_parts *)stored,
+                                       vx_draft_folder(folder).text, 1, work->error);
+    if (code == VX_OK)
+        code = vx_copy_root(&copier, &row.address, work);
+    if (code == VX_OK)
+        code = vx_region_sync(&copier.writer, work->error);
+    if (code == VX_OK) {
+        code = vx_index_begin(&folder->index, work->error);
+        if (code == VX_OK)
+            code = adopt(folder, &copier, name, &row, work->error);
+        code = vx_index_finish(&folder->index, code, work->error);
+    }
+    vx_copier_free(&copier);
+    return code;
+}
+
+static enum vx_code change_rows(struct vx_index *index, const char *sql, uint64_t doc,
+                                bool *changed, struct vx_error *error)
+{
+    enum vx_code code = vx_index_begin(index, error);
+    if (code == VX_OK)
+        code = vx_db_run(index->writer, sql, VX_ARGUMENTS(vx_number(doc)), error);
+    *changed = sqlite3_changes(index->writer->sqlite) > 0;
+    return vx_index_finish(index, code, error);
+}
+
+/* A few rows at a time, so that other documents' commits get their turns. */
+#define DELETE_SOME(table)                                                                         \
+    "DELETE FROM " table " WHERE key IN (SELECT key FROM " table                                   \
+    " WHERE key BETWEEN ?1 << 40 AND (?1 + 1 << 40) - 1 LIMIT 256)"
+
+static enum vx_code remove_doc(struct vx_folder *folder, uint64_t doc, struct vx_error *error)
+{
+    static const char *const deletions[] = {
+        DELETE_SOME("log"),
+        DELETE_SOME("packs"),
+        DELETE_SOME("roots"),
+        "DELETE FROM snapshots WHERE doc = ?",
+        "DELETE FROM rejections WHERE doc = ?",
+        "DELETE FROM peers WHERE doc = ?",
+        "DELETE FROM epochs WHERE doc = ?",
+        "DELETE FROM docs WHERE number = ?",
+    };
+    pthread_rwlock_wrlock(&folder->removing);
+    enum vx_code code = vx_remove_folder(vx_doc_folder(folder, doc).text, error);
+    pthread_rwlock_unlock(&folder->removing);
+    for (size_t i = 0; code == VX_OK && i < sizeof deletions / sizeof *deletions; i++)
+        for (bool changed = true; code == VX_OK && changed;)
+            code = change_rows(&folder->index, deletions[i], doc, &changed, error);
+    return code;
+}
+
+/* Losing its name is the commit point. */
+enum vx_code vx_store_purge(struct vx_stored *stored, struct vx_error *error)
+{
+    struct vx_folder *folder = vx_folder_of(stored);
+    bool changed = false;
+    VX_TRY(change_rows(&folder->index, "UPDATE docs SET name = NULL WHERE number = ?",
+                       stored->number, &changed, error));
+    return remove_doc(folder, stored->number, error);
+}
+
+enum vx_code vx_finish_purges(struct vx_folder *folder, struct vx_error *error)
+{
+    for (;;) {
+        uint64_t doc = 0;
+        VX_TRY(vx_db_numbers(folder->index.writer,
+                             "SELECT number FROM docs WHERE name IS NULL AND deleted LIMIT 1",
+                             VX_NO_ARGUMENTS, &doc, error));
+        if (!doc)
+            return VX_OK;
+        VX_TRY(remove_doc(folder, doc, error));
+    }
+}

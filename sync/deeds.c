@@ -1,0 +1,157 @@
+#include "sync/deeds.h"
+
+#include "doc/splice.h"
+#include "sync/outline.h"
+#include "sync/replay.h"
+#include "sync/undo.h"
+
+/* No revision is this high, and no time of interest this early: it is in 2004. */
+#define FIRST_TIME_MS (INT64_C(1) << 40)
+
+const struct vx_deed_traits vx_deeds[] = {
+    [VX_EDIT] = {"submit", VX_EDITOR},    [VX_UNDO] = {"undo", VX_EDITOR},
+    [VX_REDO] = {"redo", VX_EDITOR},      [VX_RESTORE] = {"restored", VX_ADMIN},
+    [VX_REVERT] = {"reverted", VX_ADMIN}, [VX_ROLL_BACK] = {"rolled-back", VX_ADMIN},
+    [VX_PUBLISH] = {"staged", VX_EDITOR},
+};
+
+enum vx_deed vx_deed_of(const struct vx_value *fields)
+{
+    const struct vx_value *commands = vx_field(fields, "commands");
+    if (!commands || commands->type != VX_ARRAY || commands->size != 1 ||
+        commands->items->type != VX_MAP)
+        return VX_EDIT;
+    for (enum vx_deed deed = VX_UNDO; deed < VX_PUBLISH; deed++)
+        if (vx_field_is(commands->items, "action", vx_deeds[deed].action))
+            return deed;
+    return VX_EDIT;
+}
+
+static bool has_box(const struct vx_errand *errand)
+{
+    return vx_field(errand->command, "min") || vx_field(errand->command, "max");
+}
+
+static enum vx_code become(struct vx_carry *carry, const struct vx_doc *other)
+{
+    struct vx_doc *now = vx_doc_retain(carry->doc);
+    enum vx_code code = vx_doc_own(&now, carry->work);
+    carry->forces = true;
+    if (code == VX_OK)
+        code = vx_carry_change(carry, now, other);
+    vx_doc_release(now);
+    return code;
+}
+
+static enum vx_code restore(const struct vx_errand *errand, struct vx_box box,
+                            struct vx_carry *carry)
+{
+    struct vx_version past = {0};
+    enum vx_code code = vx_replay(errand->stored, &past, errand->revision, carry->work);
+    if (code == VX_OK)
+        code = has_box(errand) ? vx_splice(carry->doc, past.doc, box, carry->work)
+                               : become(carry, past.doc);
+    vx_doc_release(past.doc);
+    return code;
+}
+
+/* A revision or a time, whichever it is. */
+static enum vx_code read_limit(const struct vx_value *command, const char *name,
+                               enum vx_presence presence, uint64_t *revision, int64_t *time_ms,
+                               struct vx_error *error)
+{
+    uint64_t limit = *revision;
+    VX_TRY(vx_get_count(command, name, presence, &limit, error));
+    if (limit >= FIRST_TIME_MS)
+        *time_ms = (int64_t)limit;
+    else
+        *revision = limit;
+    return VX_OK;
+}
+
+static enum vx_code find_peers(const struct vx_errand *errand, struct vx_buf *peers,
+                               struct vx_error *error)
+{
+    const struct vx_value *users = NULL;
+    VX_TRY(vx_get(errand->command, "users", VX_REQUIRED, VX_ARRAY, &users, error));
+    if (!users->size)
+        return vx_fail_at(error, "users", VX_INVALID, "expected at least one");
+    for (unsigned i = 0; i < users->size; i++) {
+        size_t found = peers->size;
+        VX_TRY(vx_within_item(vx_expect(&users->items[i], VX_STR, error), error, "users", i));
+        struct vx_str user = vx_value_str(&users->items[i]);
+        VX_TRY(vx_add_user(errand->stored, user, peers, error));
+        if (peers->size == found)
+            return vx_within_item(vx_fail(error, VX_NOT_FOUND,
+                                          "no user \"%.*s\" has been in this document",
+                                          VX_QUOTE(user)),
+                                  error, "users", i);
+    }
+
+    return VX_OK;
+}
+
+/* With a box, it rolls a copy back, and takes the box from that. */
+static enum vx_code roll_back_in(const struct vx_errand *errand, struct vx_selection *selection,
+                                 struct vx_box box, struct vx_carry *carry)
+{
+    if (!has_box(errand))
+        return vx_undo(errand->stored, selection, carry);
+    struct vx_carry whole = {.doc = vx_doc_retain(carry->doc), .work = carry->work};
+    enum vx_code code = vx_doc_own(&whole.doc, carry->work);
+    if (code == VX_OK)
+        code = vx_undo(errand->stored, selection, &whole);
+    if (code == VX_OK)
+        code = vx_splice(carry->doc, whole.doc, box, carry->work);
+    carry->left_alone = whole.left_alone;
+    vx_doc_release(whole.doc);
+    return code;
+}
+
+static enum vx_code roll_back(const struct vx_errand *errand, struct vx_box box,
+                              struct vx_carry *carry)
+{
+    struct vx_error *error = carry->work->error;
+    struct vx_buf peers = {0};
+    struct vx_selection selection = {0, errand->revision, 0, INT64_MAX, &peers, false};
+    VX_TRY(read_limit(errand->command, "since", VX_REQUIRED, &selection.first, &selection.first_ms,
+                      error));
+    VX_TRY(read_limit(errand->command, "until", VX_OPTIONAL, &selection.last, &selection.last_ms,
+                      error));
+    selection.last = selection.last < errand->revision ? selection.last : errand->revision;
+    selection.first = selection.first > errand->floor ? selection.first : errand->floor + 1;
+    enum vx_code code = find_peers(errand, &peers, error);
+    if (code == VX_OK)
+        code = roll_back_in(errand, &selection, box, carry);
+    vx_buf_free(&peers);
+    return code;
+}
+
+/* What there is of the step that ends with the errand's revision, from `first` on. */
+static enum vx_code undo(struct vx_errand *errand, uint64_t first, struct vx_carry *carry)
+{
+    struct vx_selection step = {first, errand->revision, 0, INT64_MAX, NULL, true};
+    enum vx_code code = vx_undo(errand->stored, &step, carry);
+    errand->revision = step.last;
+    return code;
+}
+
+enum vx_code vx_run_errand(struct vx_errand *errand, struct vx_carry *carry)
+{
+    struct vx_box box = vx_world_box();
+    if (errand->deed == VX_RESTORE || errand->deed == VX_ROLL_BACK)
+        VX_TRY(vx_get_box(errand->command, VX_OPTIONAL, &box, carry->work->error));
+    switch (errand->deed) {
+    case VX_RESTORE:
+        return restore(errand, box, carry);
+    case VX_REVERT:
+        return undo(errand, errand->revision, carry);
+    case VX_ROLL_BACK:
+        return roll_back(errand, box, carry);
+    case VX_PUBLISH:
+        carry->forces = true;
+        return vx_carry_change(carry, errand->stage_base, errand->stage_doc);
+    default:
+        return undo(errand, errand->floor + 1, carry);
+    }
+}
