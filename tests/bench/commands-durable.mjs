@@ -38,7 +38,7 @@ async function timeStep({ call, holds }, command, send, isRight) {
 async function timeSteps(server, bodies) {
   const submit = (commands) => server.call("submit", { commands });
   const load = async () => {
-    for (const body of bodies) await (await server.post("submit", "application/msgpack", body)).arrayBuffer();
+    for (const body of bodies) await server.post("submit", body);
   };
   const timings = [await timeStep(server, "chunks-replaced", load, (before, after) => after > before)];
   for (const { setup, command, isRight } of STEPS) {

@@ -1,19 +1,15 @@
 // Repeats trials and takes their medians.
-import { median } from "./median.mjs";
+import { medianOfEachFigure } from "./median.mjs";
 import { formatFigures } from "./report.mjs";
-
-function medianOfEachFigure(runs) {
-  const names = Object.keys(runs[0]);
-  return Object.fromEntries(names.map((name) => [name, median(runs.map((run) => run[name]))]));
-}
 
 /**
  * Returns `measure(ours, peers)`, which takes two lists of trials and gives the median figures of
  * each, ours first. With `alone` it leaves the peers out. Rows that ask for the same trial share its runs.
+ * A row whose trials are long may ask for fewer `runs`.
  */
-export function createMeasure({ runs, timing, alone }) {
+export function createMeasure({ runs: usualRuns, timing, alone }) {
   const done = new Map();
-  return async (ours, peers) => {
+  return async (ours, peers, { runs = usualRuns } = {}) => {
     const trials = alone ? ours : [...ours, ...peers];
     const fresh = new Map(trials.filter(({ label }) => !done.has(label)).map((trial) => [trial, []]));
     // The trials take turns, so that a busy spell of the machine does not fall on just one of them.

@@ -1,5 +1,5 @@
 // Child processes and scratch folders that never outlive the benchmark.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { constants } from "node:os";
@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 
 const START_TIMEOUT_MS = 30_000;
 
+export const LISTENING = /listening on http:\/\/127\.0\.0\.1:(\d+)\n/;
 export const benchFolder = fileURLToPath(new URL(".", import.meta.url));
 export const buildFolder = resolve(process.env.VOXSYNC_BUILD ?? join(benchFolder, "../../build"));
 
@@ -47,8 +48,16 @@ function findCores() {
   return { server: bounds[0], generator: bounds.at(-1) };
 }
 
+let cores;
+const coreOf = (side) => (cores ??= findCores())[side];
+
+/** Some rows make their load in this process, which must then keep off the server's core. */
+export function pinToGeneratorCore() {
+  execFileSync("taskset", ["--all-tasks", "--cpu-list", "--pid", coreOf("generator"), String(process.pid)]);
+}
+
 function spawnPinned(side, command, env) {
-  const child = spawn("taskset", ["--cpu-list", findCores()[side], ...command], {
+  const child = spawn("taskset", ["--cpu-list", coreOf(side), ...command], {
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
@@ -91,6 +100,11 @@ export async function startServer(command, portPattern, env) {
       child.kill("SIGKILL");
       await closed;
       return output.stderr;
+    },
+    async shutDown() {
+      child.kill("SIGTERM");
+      const [status] = await closed;
+      if (status !== 0) throw failure("did not stop in order");
     },
   };
 }

@@ -1,6 +1,7 @@
 // Turns comparisons into results, and those into text.
 
 export const NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+export const formatCount = new Intl.NumberFormat("en", { notation: "compact", compactDisplay: "long" }).format;
 const PERCENT = new Intl.NumberFormat("en", { style: "percent" });
 
 const format = (style, value) => (typeof value === "number" ? style.format(value) : "-");

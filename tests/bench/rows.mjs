@@ -1,5 +1,8 @@
-// What the benchmark measures. A row is a function that gets `measure` (measure.mjs) and yields
-// comparisons (report.mjs).
+// What the benchmark measures. A row is a function that gets `measure` (measure.mjs) and `{quick}`,
+// and yields comparisons (report.mjs).
+import { bigWorld } from "./big-world.mjs";
+import { history } from "./history.mjs";
+import { neighbour } from "./neighbour.mjs";
 import { atLeastTimes, atMost, atMostTimes } from "./targets.mjs";
 import { diskSyncTrial, loadTrial } from "./trials.mjs";
 
@@ -69,4 +72,7 @@ export const rows = {
   "edits-slow-disk": editsOnSlowDisk,
   wire,
   latency,
+  "big-world": bigWorld,
+  neighbour,
+  history,
 };

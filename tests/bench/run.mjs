@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { commands } from "./commands.mjs";
 import { createMeasure } from "./measure.mjs";
 import { mesh } from "./mesh.mjs";
+import { pinToGeneratorCore } from "./processes.mjs";
 import { formatTable, judge } from "./report.mjs";
 import { rows } from "./rows.mjs";
 
@@ -39,10 +40,11 @@ function parseCall() {
 }
 
 async function measureRows({ names, quick, alone }) {
+  pinToGeneratorCore();
   const measure = createMeasure({ ...(quick ? QUICK : FULL), alone });
   const results = [];
   for (const name of names) {
-    for await (const comparison of rows[name](measure)) results.push(judge(name, comparison));
+    for await (const comparison of rows[name](measure, { quick })) results.push(judge(name, comparison));
   }
   return results;
 }

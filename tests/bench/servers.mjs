@@ -1,15 +1,14 @@
 // The servers under test. Each starts in an empty folder and gives {port, pid, stop}, with
 //   target:  what the load generator needs to know besides the port;
 //   holds(): how many edits it applied and how many cells it has, unless it keeps nothing;
-//   call(), post(): for voxsync, a request to its document, with JSON or with any body.
+// voxsync also has all that daemon.mjs gives for a daemon and for its document.
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { benchFolder, buildFolder, runPinned, startServer } from "./processes.mjs";
+import { addLayer, startDaemon } from "./daemon.mjs";
+import { benchFolder, buildFolder, LISTENING, startServer } from "./processes.mjs";
 
-const LISTENING = /listening on http:\/\/127\.0\.0\.1:(\d+)\n/;
-
-async function fetchOk(port, path, options) {
-  const response = await fetch(`http://127.0.0.1:${port}${path}`, options);
+async function fetchOk(port, path) {
+  const response = await fetch(`http://127.0.0.1:${port}${path}`);
   if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
   return response;
 }
@@ -22,28 +21,16 @@ function slowSyncEnvironment(delayUs) {
 }
 
 async function voxsync(folder, { syncDelayUs }) {
-  const daemon = join(buildFolder, "bin/voxsyncd");
-  const data = ["--data", folder];
-  const env = syncDelayUs ? slowSyncEnvironment(syncDelayUs) : {};
-  const server = await startServer([daemon, ...data, "--listen", "127.0.0.1:0"], LISTENING, env);
-  const token = await runPinned("generator", [daemon, "token", ...data, "--user", "bench", "--role", "admin"]);
-  const path = "/v1/docs/bench";
-  const post = (method, type, body) =>
-    fetchOk(server.port, `${path}/${method}`, {
-      method: "POST",
-      headers: { authorization: `Bearer ${token}`, "content-type": type },
-      body,
-    });
-  const call = async (method, params = {}) => (await post(method, "application/json", JSON.stringify(params))).json();
-  await call("create");
-  const start = await call("submit", {
-    commands: [{ action: "added", layerId: "ground", metadata: { name: "Ground" } }],
-  });
+  const daemon = await startDaemon(folder, syncDelayUs ? slowSyncEnvironment(syncDelayUs) : {});
+  const doc = daemon.document("bench");
+  await doc.call("create");
+  await doc.submit(addLayer("ground"));
   const holds = async () => {
-    const { revision, layers } = await call("info");
-    return { edits: revision - start.revision, cells: layers[0].voxelCount };
+    const { revision, layers } = await doc.call("info");
+    // Each layer came in a revision of its own.
+    return { edits: revision - layers.length, cells: layers.find(({ id }) => id === "ground").voxelCount };
   };
-  return { ...server, target: { path, token }, holds, call, post };
+  return { ...daemon, ...doc, holds };
 }
 
 async function nats(folder, goSettings) {

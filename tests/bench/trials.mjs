@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { benchFolder, buildFolder, runPinned, withScratchFolder } from "./processes.mjs";
 import { servers } from "./servers.mjs";
 
-async function generateLoad(server, plan) {
+export async function generateLoad(server, plan) {
   const whole = { ...plan, ...server.target, port: server.port, serverPid: server.pid };
   const command = [join(buildFolder, "bin/voxsync-load"), JSON.stringify(whole)];
   const { figures, written } = JSON.parse(await runPinned("generator", command));
