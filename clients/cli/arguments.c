@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,20 @@ static const struct {
     [OPTION_CLIENT_ID] = {"client-id", "NAME", "Keep the undo history for later runs with NAME"},
     [OPTION_GROUP] = {"group", "NAME", "Make all lines one undo step"},
     [OPTION_EFFECTS] = {"effects", NULL, "Spell out fills and clones as cells or stale boxes"},
+    [OPTION_USER] = {"user", "NAME", "Whose revisions; rollback takes several"},
+    [OPTION_SINCE] = {"since", "POINT", "From this revision, snapshot or time on"},
+    [OPTION_UNTIL] = {"until", "POINT", "Up to this revision, snapshot or time"},
+    [OPTION_AT] = {"at", "POINT", "As of this revision, snapshot or time"},
+    [OPTION_MIN] = {"min", "X,Y,Z", "The box's lowest cell"},
+    [OPTION_MAX] = {"max", "X,Y,Z", "One past the box's highest cell"},
+    [OPTION_LAYER] = {"layer", "ID", "Look at this layer, not at the world"},
+    [OPTION_LIMIT] = {"limit", "COUNT", "How many revisions at most (100)"},
+    [OPTION_DRY_RUN] = {"dry-run", NULL, "Show what would change, and change nothing"},
+    [OPTION_FREEZE] = {"freeze", NULL, "Let only admins edit"},
+    [OPTION_UNFREEZE] = {"unfreeze", NULL, "Let editors edit again"},
+    [OPTION_SNAPSHOT_EVERY] = {"snapshot-every", "SPAN",
+                               "Between automatic snapshots, such as 1h, or never"},
+    [OPTION_RETENTION] = {"retention", "SPAN", "How long history is kept, such as 30d, or forever"},
 };
 
 static bool takes_option(const struct command *command, int id)
@@ -61,7 +76,20 @@ void print_help(const struct command *command)
     for (int id = 0; id < OPTION_COUNT; id++)
         if (takes_option(command, id))
             print_help_row("--", options[id].name, options[id].value, options[id].summary);
+    puts("\nA POINT is a revision, a snapshot's name, or a time: 2030-01-31T18:00, or 2h for two\n"
+         "hours ago.");
     puts("\nExit status: 0, 1 for a failure, 2 for a wrong call.");
+}
+
+/* As getopt_long, to which a position such as -1,2,3 would be options. */
+static int next_argument(int argc, char **argv, const struct option *known)
+{
+    if (optind < argc && argv[optind][0] == '-' && isdigit((unsigned char)argv[optind][1])) {
+        optarg = argv[optind++];
+        return OPERAND;
+    }
+    /* The "-" lets options follow operands even under POSIXLY_CORRECT. */
+    return getopt_long(argc, argv, "-:h", known, NULL);
 }
 
 /* Gathers the operands at the start of `argv`, and counts them. */
@@ -72,9 +100,7 @@ static enum exit_status read_options(int argc, char **argv, struct invocation *c
         known[id] =
             (struct option){options[id].name, options[id].value ? required_argument : no_argument,
                             NULL, FIRST_OPTION + id};
-    /* The "-" lets options follow operands even under POSIXLY_CORRECT. */
-    for (int at = optind, found; (found = getopt_long(argc, argv, "-:h", known, NULL)) != -1;
-         at = optind) {
+    for (int at = optind, found; (found = next_argument(argc, argv, known)) != -1; at = optind) {
         if (found == OPERAND)
             argv[(*count)++] = optarg;
         else if (found == ':')
@@ -83,6 +109,11 @@ static enum exit_status read_options(int argc, char **argv, struct invocation *c
             return complain(EXIT_WRONG_CALL, "unknown option %s" SEE_HELP, argv[at]);
         else
             call->options[found == 'h' ? OPTION_HELP : found - FIRST_OPTION] = optarg ? optarg : "";
+        if (found != FIRST_OPTION + OPTION_USER)
+            continue;
+        if (call->user_count == MAX_USERS)
+            return complain(EXIT_WRONG_CALL, "--user: at most %d", MAX_USERS);
+        call->users[call->user_count++] = optarg;
     }
     while (optind < argc)
         argv[(*count)++] = argv[optind++];

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include <jansson.h>
 #include <voxsync.h>
 
 enum exit_status {
@@ -24,15 +25,35 @@ enum option_id {
     OPTION_CLIENT_ID,
     OPTION_GROUP,
     OPTION_EFFECTS,
+    OPTION_USER,
+    OPTION_SINCE,
+    OPTION_UNTIL,
+    OPTION_AT,
+    OPTION_MIN,
+    OPTION_MAX,
+    OPTION_LAYER,
+    OPTION_LIMIT,
+    OPTION_DRY_RUN,
+    OPTION_FREEZE,
+    OPTION_UNFREEZE,
+    OPTION_SNAPSHOT_EVERY,
+    OPTION_RETENTION,
     OPTION_COUNT,
     FIRST_OWN_OPTION = OPTION_PRESET,
+};
+
+enum {
+    MAX_USERS = 256
 };
 
 struct invocation {
     const struct command *command;
     char **operands;                   /* Those after the command's name, and then NULL. */
     const char *options[OPTION_COUNT]; /* NULL if absent, and "" for one that takes no value. */
+    const char *users[MAX_USERS];      /* Each --user. */
+    int user_count;
     struct voxsync_server server;
+    json_t *params; /* An empty object, for the command to fill. */
 };
 
 struct command {
@@ -54,3 +75,15 @@ enum exit_status run_info(const struct invocation *call);
 enum exit_status run_call(const struct invocation *call);
 enum exit_status run_submit(const struct invocation *call);
 enum exit_status run_watch(const struct invocation *call);
+enum exit_status run_log(const struct invocation *call);
+enum exit_status run_blame(const struct invocation *call);
+enum exit_status run_diff(const struct invocation *call);
+enum exit_status run_snapshot(const struct invocation *call);
+enum exit_status run_restore(const struct invocation *call);
+enum exit_status run_revert(const struct invocation *call);
+enum exit_status run_rollback(const struct invocation *call);
+enum exit_status run_fork(const struct invocation *call);
+enum exit_status run_configure(const struct invocation *call);
+enum exit_status run_delete(const struct invocation *call);
+enum exit_status run_undelete(const struct invocation *call);
+enum exit_status run_purge(const struct invocation *call);

@@ -1,5 +1,8 @@
 #include "command.h"
 
+#define BOX_OPTIONS (1U << OPTION_MIN | 1U << OPTION_MAX)
+#define FILTER_OPTIONS (BOX_OPTIONS | 1U << OPTION_USER | 1U << OPTION_SINCE | 1U << OPTION_UNTIL)
+
 const struct command commands[] = {
     {"create", "DOC [--preset NAME]", "Create a document", 1, 1, .own_options = 1U << OPTION_PRESET,
      .run = run_create},
@@ -10,5 +13,28 @@ const struct command commands[] = {
     {"watch", "DOC", "Print new revisions as JSON Lines", 1, 1, .own_options = 1U << OPTION_EFFECTS,
      .endless = true, .run = run_watch},
     {"call", "DOC METHOD [JSON]", "Send any request and print its result", 2, 3, .run = run_call},
+    {"log", "DOC", "List revisions, the newest first", 1, 1,
+     .own_options = FILTER_OPTIONS | 1U << OPTION_LIMIT, .run = run_log},
+    {"blame", "DOC X,Y,Z", "Show who last changed a cell", 2, 2,
+     .own_options = 1U << OPTION_LAYER | 1U << OPTION_AT, .run = run_blame},
+    {"diff", "DOC POINT [POINT]", "Show what changed since a point, or between two", 2, 3,
+     .run = run_diff},
+    {"snapshot", "VERB DOC [NAME]", "Manage snapshots; VERB is create, list or delete", 2, 3,
+     .run = run_snapshot},
+    {"restore", "DOC POINT", "Make a document, or a box of it, as it was", 2, 2,
+     .own_options = BOX_OPTIONS | 1U << OPTION_DRY_RUN, .run = run_restore},
+    {"revert", "DOC REVISION", "Take one revision back", 2, 2, .own_options = 1U << OPTION_DRY_RUN,
+     .run = run_revert},
+    {"rollback", "DOC", "Take back what each --user did --since a point", 1, 1,
+     .own_options = FILTER_OPTIONS | 1U << OPTION_DRY_RUN, .run = run_rollback},
+    {"fork", "DOC NEW [--at POINT]", "Copy a document's content to a new one", 2, 2,
+     .own_options = 1U << OPTION_AT, .run = run_fork},
+    {"configure", "DOC", "Show or change freezing, snapshots and retention", 1, 1,
+     .own_options = 1U << OPTION_FREEZE | 1U << OPTION_UNFREEZE | 1U << OPTION_SNAPSHOT_EVERY |
+                    1U << OPTION_RETENTION,
+     .run = run_configure},
+    {"delete", "DOC", "Hide a document until it is undeleted or purged", 1, 1, .run = run_delete},
+    {"undelete", "DOC", "Bring a deleted document back", 1, 1, .run = run_undelete},
+    {"purge", "DOC", "Remove a deleted document for good", 1, 1, .run = run_purge},
     {0},
 };

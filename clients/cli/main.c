@@ -15,8 +15,10 @@ static enum exit_status run(struct invocation *call)
     }
     json_t *client_file = NULL;
     enum exit_status status = locate_server(call, &client_file);
+    call->params = json_object();
     if (status == EXIT_OK)
-        status = call->command->run(call);
+        status = call->params ? call->command->run(call) : complain(EXIT_FAILED, "out of memory");
+    json_decref(call->params);
     json_decref(client_file);
     return status;
 }

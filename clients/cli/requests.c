@@ -3,23 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include <jansson.h>
-
-#include "output.h"
-
-/* Prints a result for people. */
-typedef void describe_fn(const json_t *result);
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static long long number_of(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
+#include "values.h"
 
 /* Prints and frees `result`, or reports `error` if there is none. */
 static enum exit_status show(const struct invocation *call, char *result,
@@ -57,26 +41,6 @@ enum exit_status run_call(const struct invocation *call)
     return ask(call, call->operands[1], call->operands[2], NULL);
 }
 
-static void describe_created(const json_t *info)
-{
-    fputs("created ", stdout);
-    print_line(text_of(info, "name"));
-}
-
-enum exit_status run_create(const struct invocation *call)
-{
-    const char *preset = call->options[OPTION_PRESET];
-    if (!preset)
-        return ask(call, "create", NULL, describe_created);
-    json_t *object = json_pack("{s:s}", "preset", preset);
-    char *params = json_dumps(object, JSON_COMPACT);
-    enum exit_status status = params ? ask(call, "create", params, describe_created)
-                                     : complain(EXIT_WRONG_CALL, "--preset: expected UTF-8");
-    free(params);
-    json_decref(object);
-    return status;
-}
-
 static void describe_documents(const json_t *list)
 {
     const json_t *documents = json_object_get(list, "docs"), *document;
@@ -99,12 +63,6 @@ enum exit_status run_list(const struct invocation *call)
     return show(call, result, &error, describe_documents);
 }
 
-static void print_point(const char *label, const json_t *point)
-{
-    printf("%s(%lld, %lld, %lld)", label, number_of(point, "x"), number_of(point, "y"),
-           number_of(point, "z"));
-}
-
 static const char *visibility_of(const json_t *layer)
 {
     return json_is_false(json_object_get(layer, "visible")) ? ", hidden" : "";
@@ -113,7 +71,6 @@ static const char *visibility_of(const json_t *layer)
 /* Also for a template, which has no place in the world. */
 static void describe_layer(const json_t *layer)
 {
-    const json_t *bounds = json_object_get(layer, "worldBounds");
     long long voxels = number_of(layer, "voxelCount");
     fputs("  ", stdout);
     put_inert(stdout, text_of(layer, "id"));
@@ -121,10 +78,7 @@ static void describe_layer(const json_t *layer)
     put_inert(stdout, text_of(layer, "name"));
     printf("\", handle %lld%s: %lld voxel%s", number_of(layer, "handle"), visibility_of(layer),
            voxels, plural(voxels));
-    if (json_is_object(bounds)) {
-        print_point(" from ", json_object_get(bounds, "min"));
-        print_point(" to ", json_object_get(bounds, "max"));
-    }
+    print_box(json_object_get(layer, "worldBounds"));
     putchar('\n');
 }
 
