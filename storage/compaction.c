@@ -126,6 +126,7 @@ static enum vx_code move_files_in(struct vx_compaction *compaction, struct vx_re
     VX_TRY(vx_regions_survey(home, 0, files, error));
     if (files->last_file >= compaction->first_file)
         return vx_fail(error, VX_BUSY, "the document grew too much during its compaction");
+    home->is_anchored = false; /* The next save goes to the moved files, even if this fails. */
     for (uint32_t file = compaction->first_file; file <= copier->writer.file; file++)
         if (rename(vx_region_path(&copier->target, file).text, vx_region_path(home, file).text) !=
             0)

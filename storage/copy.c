@@ -19,6 +19,7 @@ enum vx_code vx_copier_open(struct vx_copier *copier, struct vx_parts *from, con
         (struct vx_copier){.from = from, .target.folder = strdup(folder), .writer.descriptor = -1};
     if (!copier->target.folder)
         return vx_out_of_memory(error);
+    copier->target.is_anchored = true; /* A draft counts only once it has been moved. */
     VX_TRY(vx_remove_folder(folder, error));
     return vx_region_writer_open(&copier->writer, &copier->target, first_file, error);
 }

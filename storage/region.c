@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,6 +24,7 @@ enum {
     RECORD_HEAD_BYTES = CHECKSUM_BYTES + 1 + 4,
     FILE_BYTES = 64 << 20, /* A file takes no more records once it has reached this. */
     PENDING_BYTES = 1 << 20,
+    FOLDER_LEVELS = 3, /* The document's, regions/ and the data folder. */
 };
 
 struct vx_path vx_region_path(const struct vx_regions *regions, uint32_t file)
@@ -135,8 +138,21 @@ static enum vx_code start_next_file(struct vx_region_writer *writer, struct vx_e
     vx_write_le(vx_write_le(header + MAGIC_BYTES, VERSION, 4), writer->file, 4);
     vx_buf_append(&writer->pending, header, sizeof header);
     writer->offset = 0;
+    writer->is_new = true;
     /* Before the header, so that a file with a header is known to be in its folder for good. */
     return vx_sync_folder(writer->regions->folder, error);
+}
+
+/* What is there may be so only in the kernel's cache, if a sync failed or a server was killed. */
+static enum vx_code anchor(struct vx_regions *regions, struct vx_error *error)
+{
+    struct vx_path path;
+    snprintf(path.text, sizeof path.text, "%s", regions->folder);
+    char *folder = path.text;
+    for (unsigned level = 0; level < FOLDER_LEVELS; level++, folder = dirname(folder))
+        VX_TRY(vx_sync_folder(folder, error));
+    regions->is_anchored = true;
+    return VX_OK;
 }
 
 enum vx_code vx_region_writer_open(struct vx_region_writer *writer, struct vx_regions *regions,
@@ -145,6 +161,8 @@ enum vx_code vx_region_writer_open(struct vx_region_writer *writer, struct vx_re
     struct vx_region_survey files;
     *writer = (struct vx_region_writer){.regions = regions, .descriptor = -1};
     VX_TRY(vx_make_folder(regions->folder, error));
+    if (!regions->is_anchored)
+        VX_TRY(anchor(regions, error));
     VX_TRY(vx_regions_survey(regions, UINT32_MAX, &files, error));
     writer->file = files.last_file < first_file ? first_file - 1 : files.last_file;
     struct vx_path path = vx_region_path(regions, writer->file);
@@ -170,9 +188,17 @@ static enum vx_code write_pending(struct vx_region_writer *writer, struct vx_err
 enum vx_code vx_region_sync(struct vx_region_writer *writer, struct vx_error *error)
 {
     VX_TRY(write_pending(writer, error));
-    if (fdatasync(writer->descriptor) != 0)
-        return vx_file_error(error, "sync", vx_region_path(writer->regions, writer->file).text);
-    return VX_OK;
+    if (fdatasync(writer->descriptor) == 0) {
+        writer->is_new = false;
+        return VX_OK;
+    }
+    struct vx_path path = vx_region_path(writer->regions, writer->file);
+    enum vx_code code = vx_file_error(error, "sync", path.text);
+    /* The kernel gives up on what it could not sync, yet goes on showing it. The next writer must
+     * not build on a header that will never reach the disk. */
+    if (writer->is_new && ftruncate(writer->descriptor, 0) != 0)
+        return vx_file_error(error, "empty", path.text);
+    return code;
 }
 
 enum vx_code vx_region_append(struct vx_region_writer *writer, unsigned kind, struct vx_str stream,

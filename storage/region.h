@@ -19,6 +19,8 @@
 struct vx_regions {
     char *folder;
     atomic_uint checked_file; /* The latest whose header was found good. */
+    /* For the writer: the folder and its files are known to outlast a power cut, or need not. */
+    bool is_anchored;
 };
 
 struct vx_path vx_region_path(const struct vx_regions *regions, uint32_t file);
@@ -43,6 +45,7 @@ struct vx_region_writer {
     struct vx_regions *regions;
     int descriptor;
     uint32_t file;
+    bool is_new;     /* The file has not been synced yet. */
     uint64_t offset; /* Of `pending` in the file. */
     struct vx_buf pending;
 };
