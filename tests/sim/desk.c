@@ -6,11 +6,12 @@
 
 struct desk desk;
 
-static void start_hub(void)
+enum vx_code desk_start(void)
 {
-    assert_ok(vx_storage_open(desk.folder.text, 1 << 20, &desk.store, &desk.error), &desk.error);
+    VX_TRY(vx_storage_open(desk.folder.text, 1 << 20, &desk.store, &desk.error));
     desk.hub = vx_hub_new(&desk.host.host, desk.store,
                           (struct vx_checkpoint_policy){.after_ms = 5000, .after_bytes = 64 << 20});
+    return VX_OK;
 }
 
 static enum vx_code save_nothing(struct vx_stored *stored, struct vx_doc *doc,
@@ -22,7 +23,7 @@ static enum vx_code save_nothing(struct vx_stored *stored, struct vx_doc *doc,
     return vx_fail(error, VX_STORAGE, DISK_FAULT);
 }
 
-static void stop_hub(bool crashes)
+void desk_stop(bool crashes)
 {
     host_drain(&desk.host, desk.hub);
     if (crashes)
@@ -36,15 +37,15 @@ static void stop_hub(bool crashes)
 
 void desk_restart(bool crashes)
 {
-    stop_hub(crashes);
-    start_hub();
+    desk_stop(crashes);
+    assert_ok(desk_start(), &desk.error);
 }
 
 int desk_set_up(void **state)
 {
     (void)state;
-    desk = (struct desk){.host = host_new(&desk.random), .folder = folder_new()};
-    start_hub();
+    desk = (struct desk){.host = host_new(&desk.random), .folder = folder_new(), .doc = "world"};
+    assert_ok(desk_start(), &desk.error);
     call("admin", "create", " ");
     return 0;
 }
@@ -52,7 +53,7 @@ int desk_set_up(void **state)
 int desk_tear_down(void **state)
 {
     (void)state;
-    stop_hub(true);
+    desk_stop(true);
     host_free(&desk.host);
     vx_arena_free(&desk.arena);
     folder_remove(&desk.folder);
@@ -76,7 +77,7 @@ enum vx_code try_call(const char *user, const char *method, const char *format, 
     va_end(arguments);
 
     struct connection connection = {0};
-    struct vx_session *session = vx_session_open(desk.hub, vx_str("world"), &connection);
+    struct vx_session *session = vx_session_open(desk.hub, vx_str(desk.doc), &connection);
     struct vx_output output = {0};
     vx_session_call(session, VX_JSON, vx_str(user), vx_str(method));
     host_drain(&desk.host, desk.hub);
@@ -89,8 +90,10 @@ enum vx_code try_call(const char *user, const char *method, const char *format, 
     }
     vx_arena_reset(&desk.arena);
     desk.answer = parse_json(&desk.arena, output.frame);
-    if (output.code != VX_OK)
-        COPY_TEXT(desk.error.message, str_at(field(&desk.answer, "error"), "message"));
+    if (output.code != VX_OK) {
+        struct vx_str message = str_at(field(&desk.answer, "error"), "message");
+        vx_error_set(&desk.error, output.code, "%.*s", (int)message.size, message.bytes);
+    }
     vx_session_close(session);
     vx_buf_free(&params);
     vx_buf_free(&space);

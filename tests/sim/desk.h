@@ -9,6 +9,7 @@ struct desk {
     struct random random;
     struct host host;
     struct vx_path folder;
+    const char *doc; /* The one that calls go to. */
     struct vx_store *store;
     struct vx_hub *hub;
     struct vx_arena arena;
@@ -24,6 +25,9 @@ int desk_tear_down(void **state);
 
 /* Starts over with an empty document. */
 void desk_clear(void);
+/* Opens `folder` and starts a hub on it. */
+enum vx_code desk_start(void);
+void desk_stop(bool crashes);
 /* Starts a new hub on the same folder. After a crash, it has to replay the log. */
 void desk_restart(bool crashes);
 

@@ -1,0 +1,7 @@
+add_library(simulated_disk STATIC calls.c cut.c drive.c vfs.c workload.c)
+target_include_directories(simulated_disk PUBLIC ..)
+target_link_libraries(simulated_disk PUBLIC simulator PkgConfig::sqlite PkgConfig::xxhash)
+foreach(call open pread pwrite ftruncate fsync fdatasync mkdir rename remove unlinkat)
+  target_link_options(simulated_disk INTERFACE LINKER:--wrap=${call},--undefined=__wrap_${call})
+endforeach()
+vx_add_tests(simulated_disk)
