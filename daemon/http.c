@@ -3,6 +3,7 @@
 
 #include "daemon/connection.h"
 
+#define ADMIN_PATH "/v1/admin/"
 #define BEARER "Bearer "
 #define MSGPACK_TYPE "application/msgpack"
 
@@ -127,7 +128,11 @@ static enum vx_code body_size(struct lws *wsi, unsigned long long *size, struct 
     return VX_OK;
 }
 
-static int start_call(struct lws *wsi, struct vx_str name, struct vx_str method)
+typedef void call_starter(struct vx_session *session, enum vx_spelling spelling,
+                          struct vx_str token, struct vx_str method);
+
+static int start_call(struct lws *wsi, call_starter *start, struct vx_str name,
+                      struct vx_str method)
 {
     struct vx_connection *connection = vx_connection_open(wsi, name);
     if (!connection)
@@ -138,8 +143,7 @@ static int start_call(struct lws *wsi, struct vx_str name, struct vx_str method)
                                                                                    : VX_JSON;
     const char *token = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, space);
     token = starts_with(token, BEARER) ? token + strlen(BEARER) : "";
-    vx_session_call(connection->session, connection->spelling, vx_str(token + strspn(token, " ")),
-                    method);
+    start(connection->session, connection->spelling, vx_str(token + strspn(token, " ")), method);
 
     struct vx_error error;
     unsigned long long size = 0;
@@ -170,14 +174,18 @@ int vx_http_start(struct lws *wsi, struct vx_str path)
     if (!is_post && vx_str_is(path, "/healthz"))
         return finish(wsi, reply_at_once(wsi, "{\"status\":\"ok\"}", NULL));
     if (is_get && vx_str_is(path, VX_DOCS_PATH))
-        return start_call(wsi, vx_str(""), (struct vx_str){0});
+        return start_call(wsi, vx_session_call, vx_str(""), (struct vx_str){0});
+    size_t admin = strlen(ADMIN_PATH);
+    if (is_post && path.size > admin && memcmp(path.bytes, ADMIN_PATH, admin) == 0)
+        return start_call(wsi, vx_session_call_admin, vx_str(""),
+                          (struct vx_str){path.bytes + admin, path.size - admin});
 
     size_t prefix = strlen(VX_DOCS_PATH "/");
     bool in_docs = path.size > prefix && memcmp(path.bytes, VX_DOCS_PATH "/", prefix) == 0;
     const char *slash = in_docs ? memchr(path.bytes + prefix, '/', path.size - prefix) : NULL;
     if (is_post && slash) {
         const char *name = path.bytes + prefix, *method = slash + 1;
-        return start_call(wsi, (struct vx_str){name, (size_t)(slash - name)},
+        return start_call(wsi, vx_session_call, (struct vx_str){name, (size_t)(slash - name)},
                           (struct vx_str){method, (size_t)(path.bytes + path.size - method)});
     }
     struct vx_error error;

@@ -146,6 +146,14 @@ struct vx_thinning {
     bool wants_compaction;
 };
 
+struct vx_backup {
+    const char *folder; /* An absolute path. */
+
+    uint64_t docs;
+    uint64_t copied_bytes, kept_bytes;
+    uint64_t replaced_files; /* Of the earlier backup, as they were not what the store has. */
+};
+
 struct vx_compaction;
 
 struct vx_store {
@@ -170,6 +178,10 @@ struct vx_store {
 
     /* Makes a durable write that changes nothing, to learn whether commits can succeed. */
     enum vx_code (*probe)(struct vx_store *store, struct vx_error *error);
+
+    /* Copies all that is committed to a folder that is empty or has an earlier backup, while all
+     * else goes on. */
+    enum vx_code (*back_up)(struct vx_store *store, struct vx_backup *backup, struct vx_work *work);
 
     /* Appends the numbers of a user's peers, as uint64_t. */
     enum vx_code (*find_user)(struct vx_stored *stored, struct vx_str user, struct vx_buf *peers,

@@ -26,6 +26,10 @@ static inline struct vx_folder *vx_folder_of(const struct vx_stored *stored)
 struct vx_path vx_doc_folder(const struct vx_folder *folder, uint64_t doc);
 struct vx_path vx_draft_folder(struct vx_folder *folder);
 
+/* backup.c */
+enum vx_code vx_store_back_up(struct vx_store *store, struct vx_backup *backup,
+                              struct vx_work *work);
+
 /* compaction.c */
 enum vx_code vx_store_thin(struct vx_stored *stored, struct vx_thinning *thinning,
                            struct vx_error *error);

@@ -32,6 +32,11 @@ struct vx_path vx_region_path(const struct vx_regions *regions, uint32_t file)
     return vx_path(regions->folder, "%u.vxr", file);
 }
 
+uint64_t vx_record_end(struct vx_address address)
+{
+    return (uint64_t)address.offset + RECORD_HEAD_BYTES + address.size;
+}
+
 static enum vx_code check_header(int descriptor, const char *path, uint32_t file,
                                  struct vx_error *error)
 {

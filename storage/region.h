@@ -25,6 +25,9 @@ struct vx_regions {
 
 struct vx_path vx_region_path(const struct vx_regions *regions, uint32_t file);
 
+/* The offset behind a record. */
+uint64_t vx_record_end(struct vx_address address);
+
 /* Reads and checks a record. `stream` points into `space`. Any thread may call it. */
 enum vx_code vx_region_read(struct vx_regions *regions, struct vx_address address, unsigned kind,
                             struct vx_buf *space, struct vx_str *stream, struct vx_error *error);

@@ -192,6 +192,7 @@ enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_s
                                        .close = close_doc,
                                        .commit = commit,
                                        .probe = probe,
+                                       .back_up = vx_store_back_up,
                                        .read_back = read_back,
                                        .pack = pack,
                                        .name_peer = name_peer,

@@ -44,10 +44,17 @@ static const struct vx_method methods[] = {
     {"snapshot.list", VX_VIEWER, vx_serve_snapshot_list, NULL},
 };
 
+static const struct vx_method admin_methods[] = {
+    {"backup", VX_ADMIN, vx_serve_backup, NULL},
+};
+
+/* A session without a name has no document. */
 static enum vx_code find_method(struct vx_session *session, struct vx_str name,
                                 const struct vx_method **method)
 {
-    for (*method = methods; *method < methods + sizeof methods / sizeof *methods; ++*method)
+    const struct vx_method *table = session->name[0] ? methods : admin_methods;
+    size_t count = (session->name[0] ? sizeof methods : sizeof admin_methods) / sizeof *table;
+    for (*method = table; *method < table + count; ++*method)
         if (vx_str_is(name, (*method)->name))
             return vx_session_require(session, (*method)->role, (*method)->name);
     return vx_fail(&session->error, VX_NOT_FOUND, "there is no method \"%.*s\"", VX_QUOTE(name));
@@ -60,6 +67,8 @@ static enum vx_code serve(struct vx_session *session, const struct vx_request *r
                          "params"));
     const struct vx_authority *authority = session->authority;
     vx_server *server = request->method->serve;
+    if (!session->name[0])
+        return server(session, request);
     bool takes_missing = server == vx_serve_create;
     bool takes_deleted = takes_missing || server == vx_serve_undelete || server == vx_serve_purge;
     if (authority->state == VX_MISSING ? !takes_missing
@@ -110,5 +119,25 @@ void vx_session_call(struct vx_session *session, enum vx_spelling spelling, stru
     session->is_call = true;
     session->spelling = spelling;
     if (!session->ended && admit_call(session, token, method) != VX_OK)
+        vx_session_end(session, &session->error);
+}
+
+static enum vx_code admit_admin(struct vx_session *session, struct vx_str token,
+                                struct vx_str method)
+{
+    VX_TRY(admit_call(session, token, (struct vx_str){0}));
+    VX_TRY(find_method(session, method, &session->method));
+    if (strcmp(session->grant.docs, "*") != 0)
+        return vx_fail(&session->error, VX_FORBIDDEN, "%s needs a token that covers all documents",
+                       session->method->name);
+    return VX_OK;
+}
+
+void vx_session_call_admin(struct vx_session *session, enum vx_spelling spelling,
+                           struct vx_str token, struct vx_str method)
+{
+    session->is_call = true;
+    session->spelling = spelling;
+    if (!session->ended && admit_admin(session, token, method) != VX_OK)
         vx_session_end(session, &session->error);
 }

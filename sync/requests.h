@@ -43,6 +43,9 @@ vx_server vx_serve_read;
 /* diff.c */
 vx_server vx_serve_diff;
 
+/* backup.c */
+vx_server vx_serve_backup;
+
 /* listing.c */
 vx_server vx_serve_list;
 

@@ -51,6 +51,10 @@ struct vx_session *vx_session_open(struct vx_hub *hub, struct vx_str name, void 
 void vx_session_call(struct vx_session *session, enum vx_spelling spelling, struct vx_str token,
                      struct vx_str method);
 
+/* The same for a method that concerns the whole server, in a session without a name. */
+void vx_session_call_admin(struct vx_session *session, enum vx_spelling spelling,
+                           struct vx_str token, struct vx_str method);
+
 /* Takes the next piece of a frame. */
 void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, struct vx_str piece,
                         bool is_last);

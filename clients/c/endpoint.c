@@ -62,6 +62,11 @@ enum voxsync_code vxc_endpoint_init(struct vxc_endpoint *endpoint,
     return VOXSYNC_OK;
 }
 
+void vxc_endpoint_to_admin(struct vxc_endpoint *endpoint)
+{
+    memcpy(strrchr(endpoint->path, '/'), "/admin", sizeof "/admin");
+}
+
 enum voxsync_code vxc_endpoint_descend(struct vxc_endpoint *endpoint, const char *what,
                                        const char *name, struct voxsync_error *error)
 {
@@ -84,4 +89,10 @@ bool vxc_endpoint_is_local(const struct vxc_endpoint *endpoint)
     if (inet_pton(AF_INET6, endpoint->host, &v6) == 1)
         return IN6_IS_ADDR_UNSPECIFIED(&v6) || IN6_IS_ADDR_LOOPBACK(&v6);
     return strcasecmp(endpoint->host, "localhost") == 0;
+}
+
+bool voxsync_is_remote(const struct voxsync_server *server)
+{
+    struct vxc_endpoint endpoint = {0};
+    return parse_url(&endpoint, server->url) && !vxc_endpoint_is_local(&endpoint);
 }

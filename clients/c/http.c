@@ -174,15 +174,11 @@ enum voxsync_code voxsync_list(const struct voxsync_server *server, char **resul
     return finish(&exchange, prepared, server, result, error);
 }
 
-static enum voxsync_code prepare_post(struct exchange *exchange,
-                                      const struct voxsync_server *server, const char *document,
-                                      const char *method, const char *params,
-                                      struct voxsync_error *error)
+/* Goes on from where the endpoint points. */
+static enum voxsync_code prepare_post(struct exchange *exchange, const char *method,
+                                      const char *params, struct voxsync_error *error)
 {
-    struct vxc_endpoint *endpoint = &exchange->net.endpoint;
-    VXC_TRY(vxc_endpoint_init(endpoint, server, error));
-    VXC_TRY(vxc_endpoint_descend(endpoint, "document", document, error));
-    VXC_TRY(vxc_endpoint_descend(endpoint, "method", method, error));
+    VXC_TRY(vxc_endpoint_descend(&exchange->net.endpoint, "method", method, error));
     vxc_net_begin(&exchange->body);
     return vxc_put_params(&exchange->body, params, &exchange->arena, error);
 }
@@ -192,6 +188,22 @@ enum voxsync_code voxsync_post(const struct voxsync_server *server, const char *
                                struct voxsync_error *error)
 {
     struct exchange exchange = {0};
-    enum voxsync_code prepared = prepare_post(&exchange, server, document, method, params, error);
+    enum voxsync_code prepared = vxc_endpoint_init(&exchange.net.endpoint, server, error);
+    if (prepared == VOXSYNC_OK)
+        prepared = vxc_endpoint_descend(&exchange.net.endpoint, "document", document, error);
+    if (prepared == VOXSYNC_OK)
+        prepared = prepare_post(&exchange, method, params, error);
+    return finish(&exchange, prepared, server, result, error);
+}
+
+enum voxsync_code voxsync_admin(const struct voxsync_server *server, const char *method,
+                                const char *params, char **result, struct voxsync_error *error)
+{
+    struct exchange exchange = {0};
+    enum voxsync_code prepared = vxc_endpoint_init(&exchange.net.endpoint, server, error);
+    if (prepared == VOXSYNC_OK) {
+        vxc_endpoint_to_admin(&exchange.net.endpoint);
+        prepared = prepare_post(&exchange, method, params, error);
+    }
     return finish(&exchange, prepared, server, result, error);
 }

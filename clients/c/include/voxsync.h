@@ -67,6 +67,14 @@ VOXSYNC_API enum voxsync_code voxsync_post(const struct voxsync_server *server,
                                            const char *params, char **result,
                                            struct voxsync_error *error);
 
+/* A method that concerns the whole server, such as "backup". */
+VOXSYNC_API enum voxsync_code voxsync_admin(const struct voxsync_server *server, const char *method,
+                                            const char *params, char **result,
+                                            struct voxsync_error *error);
+
+/* Whether the URL is well-formed and names something other than loopback. It sends nothing. */
+VOXSYNC_API bool voxsync_is_remote(const struct voxsync_server *server);
+
 /* A client is a lasting connection to one document. It has no thread of its own: it works, and
  * calls back, only inside the functions below, and only one thread may use it at a time. */
 struct voxsync_client;
