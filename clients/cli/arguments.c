@@ -25,7 +25,7 @@ static const struct {
     [OPTION_TOKEN] = {"token", "TOKEN", "The token (else VOXSYNC_TOKEN, else the data folder's)"},
     [OPTION_DATA] = {"data", "DIR", "The data folder of a local server (./voxsync-data)"},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS",
-                        "How long to wait for it; 0 is forever (60; watch: 0)"},
+                        "How long to wait for it; 0 is forever (60; watch, backup: 0)"},
     [OPTION_JSON] = {"json", NULL, "Print JSON"},
     [OPTION_HELP] = {"help", NULL, "Print this text"},
     [OPTION_VERSION] = {"version", NULL, "Print the version"},

@@ -41,6 +41,14 @@ void set_number(json_t *object, const char *key, long long number)
     set_value(object, key, json_integer(number));
 }
 
+static enum voxsync_code post(const struct invocation *call, const char *method, const char *params,
+                              char **result, struct voxsync_error *error)
+{
+    return call->command->is_admin
+               ? voxsync_admin(&call->server, method, params, result, error)
+               : voxsync_post(&call->server, call->operands[0], method, params, result, error);
+}
+
 json_t *try_fetch(const struct invocation *call, const char *method, const json_t *params,
                   struct voxsync_error *error)
 {
@@ -48,8 +56,7 @@ json_t *try_fetch(const struct invocation *call, const char *method, const json_
     json_t *result = NULL;
     if (!sent) {
         *error = (struct voxsync_error){VOXSYNC_MISUSE, "an argument is not UTF-8"};
-    } else if (voxsync_post(&call->server, call->operands[0], method, sent, &received, error) ==
-               VOXSYNC_OK) {
+    } else if (post(call, method, sent, &received, error) == VOXSYNC_OK) {
         result = json_loads(received, JSON_ALLOW_NUL | JSON_DECODE_ANY, NULL);
         if (!result)
             *error = (struct voxsync_error){VOXSYNC_PROTOCOL, "cannot read the result"};

@@ -1,4 +1,4 @@
-/* Requests to the document that a call names, with params and results as values. */
+/* Requests to a call's document or server, with params and results as values. */
 #pragma once
 
 #include <jansson.h>

@@ -63,6 +63,7 @@ struct command {
     int min_operands, max_operands;
     unsigned own_options; /* A bit for each option_id. */
     bool endless;         /* By default it waits for its server without a limit. */
+    bool is_admin;        /* Its requests concern the server, and it names no document. */
     enum exit_status (*run)(const struct invocation *call);
 };
 
@@ -87,3 +88,4 @@ enum exit_status run_configure(const struct invocation *call);
 enum exit_status run_delete(const struct invocation *call);
 enum exit_status run_undelete(const struct invocation *call);
 enum exit_status run_purge(const struct invocation *call);
+enum exit_status run_backup(const struct invocation *call);

@@ -36,5 +36,7 @@ const struct command commands[] = {
     {"delete", "DOC", "Hide a document until it is undeleted or purged", 1, 1, .run = run_delete},
     {"undelete", "DOC", "Bring a deleted document back", 1, 1, .run = run_undelete},
     {"purge", "DOC", "Remove a deleted document for good", 1, 1, .run = run_purge},
+    {"backup", "DIR", "Have the server back itself up to DIR on its machine", 1, 1, .endless = true,
+     .is_admin = true, .run = run_backup},
     {0},
 };

@@ -7,7 +7,8 @@ import { backUp, filesIn, flipBit, saveDot, serve, serveCopy, startWorld } from 
 import { addObject, addObjectLayer, defineBlock, dot, times } from "./support/commands.mjs";
 import { Document, createDocument } from "./support/document.mjs";
 import { refused } from "./support/refusal.mjs";
-import { run } from "./support/server.mjs";
+import { run, startServer } from "./support/server.mjs";
+import { eventually } from "./support/wait.mjs";
 
 const REGION = "regions/1/1.vxr";
 const regionsIn = (path) => filesIn(join(path, "regions"));
@@ -172,4 +173,28 @@ test("a server that is killed during a backup leaves a usable one", async (t) =>
   assert.deepEqual(await copy.cells(), await doc.cells({ revision: await copy.revision() }));
   await backUp(server, path);
   assert.equal(await (await serveCopy(t, path)).revision(), 3);
+});
+
+test("a backup of pruned history keeps the snapshots before it", async (t) => {
+  const { doc, server, path } = await startWorld(t);
+  await doc.call("snapshot.create", { name: "old" });
+  await saveDot(doc, 100);
+  await doc.call("configure", { retentionSeconds: 1 });
+  await eventually(async () => {
+    await doc.call("compact");
+    return (await doc.call("history")).revisions.length === 0;
+  }, "the history to be pruned");
+  await doc.submit(dot(101));
+  await backUp(server, path);
+  const copy = await serveCopy(t, path);
+  for (const params of [{}, { snapshot: "old" }]) assert.deepEqual(await copy.cells(params), await doc.cells(params));
+});
+
+test("a server without documents can be backed up, and again once it has one", async (t) => {
+  const server = await startServer(t);
+  const path = join(server.folder, "backup");
+  assert.equal((await backUp(server, path)).docs, 0);
+  await createDocument(t, server, "world");
+  await backUp(server, path);
+  assert.equal(await (await serveCopy(t, path)).revision(), 1);
 });
