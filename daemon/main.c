@@ -3,7 +3,9 @@
 #include <sys/stat.h>
 
 #include "daemon/daemon.h"
+#include "daemon/fsck.h"
 #include "daemon/host.h"
+#include "daemon/inspect.h"
 #include "daemon/token.h"
 
 enum {
@@ -47,6 +49,10 @@ static enum vx_code run(int argc, char **argv, struct vx_error *error)
         return vx_daemon_run(&settings, error);
     if (settings.action == VX_MINT)
         return print_token(&settings, error);
+    if (settings.action == VX_FSCK)
+        return vx_fsck(&settings, error);
+    if (settings.action == VX_INSPECT)
+        return vx_inspect(&settings, error);
     if (settings.action == VX_HELP)
         vx_settings_help(stdout);
     else

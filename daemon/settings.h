@@ -9,8 +9,10 @@
 enum vx_action {
     VX_SERVE = 1,
     VX_MINT = 2,
-    VX_HELP = 4,
-    VX_VERSION = 8,
+    VX_FSCK = 4,
+    VX_INSPECT = 8,
+    VX_HELP = 16,
+    VX_VERSION = 32,
 };
 
 struct vx_settings {
@@ -19,6 +21,8 @@ struct vx_settings {
     int64_t checkpoint_seconds, checkpoint_bytes, cache_bytes;
     const char *user, *role, *doc;
     int64_t ttl;
+    const char *path; /* To inspect. */
+    bool repair, json;
 };
 
 enum vx_code vx_settings_read(struct vx_settings *settings, int argc, char **argv,

@@ -1,6 +1,9 @@
 #include "storage/db.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+#include "doc/buf.h"
 
 enum {
     BUSY_TIMEOUT_MS = 10000
@@ -33,6 +36,37 @@ enum vx_code vx_db_open(const char *path, bool create, struct vx_db **opened,
     else
         vx_db_close(db);
     return code;
+}
+
+enum vx_code vx_db_view(const char *path, enum vx_db_state state, struct vx_db **opened,
+                        struct vx_error *error)
+{
+    /* Even a reader creates the write-ahead log and its index, unless the file is said to be
+     * immutable, or it has the log to itself and so keeps that index in memory. */
+    static const char *const queries[] = {
+        [VX_DB_SHARED] = "", [VX_DB_ABANDONED] = "?vfs=unix-none", [VX_DB_CLOSED] = "?immutable=1"};
+    struct vx_buf uri = {0};
+    vx_buf_append_str(&uri, vx_str("file:"));
+    for (const char *at = path; *at; at++) {
+        char escaped[4];
+        snprintf(escaped, sizeof escaped, "%%%02x", (unsigned char)*at);
+        vx_buf_append(&uri, escaped, 3);
+    }
+    vx_buf_append(&uri, queries[state], strlen(queries[state]) + 1);
+    struct vx_db *db = *opened = uri.failed ? NULL : calloc(1, sizeof *db);
+    int status =
+        db ? sqlite3_open_v2(uri.bytes, &db->sqlite, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL)
+           : SQLITE_NOMEM;
+    vx_buf_free(&uri);
+    if (!db)
+        return vx_out_of_memory(error);
+    db->path = path;
+    if (status != SQLITE_OK)
+        return vx_db_error(db, error);
+    sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
+    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return vx_db_script(
+        db, state == VX_DB_ABANDONED ? "PRAGMA locking_mode = EXCLUSIVE; BEGIN" : "BEGIN", error);
 }
 
 void vx_db_close(struct vx_db *db)

@@ -20,6 +20,17 @@ struct vx_db {
 /* `path` must outlive the connection. */
 enum vx_code vx_db_open(const char *path, bool create, struct vx_db **opened,
                         struct vx_error *error);
+
+enum vx_db_state {
+    VX_DB_SHARED,    /* A server has it open. */
+    VX_DB_ABANDONED, /* Nobody has, but its write-ahead log is there. */
+    VX_DB_CLOSED,
+};
+
+/* Opens it for reading only, within one transaction. Close it after a failure too. */
+enum vx_code vx_db_view(const char *path, enum vx_db_state state, struct vx_db **opened,
+                        struct vx_error *error);
+
 void vx_db_close(struct vx_db *db);
 
 /* A VX_STORAGE error from the connection's last failure. */

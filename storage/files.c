@@ -96,6 +96,23 @@ enum vx_code vx_read_at(int file, const char *path, void *bytes, size_t size, ui
     return VX_OK;
 }
 
+enum vx_code vx_read_whole(const char *path, struct vx_buf *bytes, struct vx_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return vx_file_error(error, "open", path);
+    struct stat status;
+    enum vx_code code = fstat(file, &status) == 0 ? VX_OK : vx_file_error(error, "read", path);
+    if (code == VX_OK && !vx_buf_reserve(bytes, (size_t)status.st_size))
+        code = vx_out_of_memory(error);
+    if (code == VX_OK)
+        code = vx_read_at(file, path, bytes->bytes, (size_t)status.st_size, 0, error);
+    if (code == VX_OK)
+        bytes->size = (size_t)status.st_size;
+    close(file);
+    return code;
+}
+
 enum vx_code vx_publish_file(const char *folder, const char *name, struct vx_str bytes,
                              bool replace, struct vx_error *error)
 {

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdint.h>
 
+#include "doc/buf.h"
 #include "doc/error.h"
 #include "doc/str.h"
 
@@ -32,6 +33,9 @@ enum vx_code vx_write_at(int file, const char *path, struct vx_str bytes, uint64
 /* A file that ends too early is an error. */
 enum vx_code vx_read_at(int file, const char *path, void *bytes, size_t size, uint64_t offset,
                         struct vx_error *error);
+
+/* Fills the empty `bytes` with a file. */
+enum vx_code vx_read_whole(const char *path, struct vx_buf *bytes, struct vx_error *error);
 
 /* Makes a private file appear whole and durably. Unless `replace`, one that is there stays. */
 enum vx_code vx_publish_file(const char *folder, const char *name, struct vx_str bytes,

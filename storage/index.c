@@ -1,6 +1,7 @@
 #include "storage/index.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include <xxhash.h>
 
@@ -77,6 +78,8 @@ static enum vx_code check_or_create(struct vx_db *db, bool may_create, struct vx
         return vx_fail(error, VX_STORAGE,
                        "%s has format version %" PRIu64 ", and this voxsync reads %d", db->path,
                        found[FORMAT], VERSION);
+    if (sqlite3_db_readonly(db->sqlite, "main") && !may_create)
+        return VX_OK;
     VX_TRY(
         vx_db_script(db, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864", error));
     return found[TABLES] ? VX_OK : vx_db_script(db, schema, error);
@@ -97,8 +100,24 @@ enum vx_code vx_index_open(struct vx_index *index, const char *folder, bool may_
     return vx_wal_start(&index->wal, index->writer, error);
 }
 
+enum vx_code vx_index_view(struct vx_index *index, const char *folder, bool is_served,
+                           struct vx_error *error)
+{
+    *index = (struct vx_index){.path = vx_path(folder, "index.sqlite")};
+    if (access(index->path.text, R_OK) != 0)
+        return vx_file_error(error, "read", index->path.text);
+    bool has_wal = access(vx_path(folder, "index.sqlite-wal").text, F_OK) == 0;
+    VX_TRY(vx_db_view(index->path.text,
+                      is_served ? VX_DB_SHARED
+                      : has_wal ? VX_DB_ABANDONED
+                                : VX_DB_CLOSED,
+                      &index->view, error));
+    return check_or_create(index->view, false, error);
+}
+
 void vx_index_close(struct vx_index *index)
 {
+    vx_db_close(index->view);
     vx_wal_stop(&index->wal);
     for (struct vx_db *db = index->readers, *next = NULL; db; db = next) {
         next = db->next;
@@ -109,6 +128,8 @@ void vx_index_close(struct vx_index *index)
 
 enum vx_code vx_index_borrow(struct vx_index *index, struct vx_db **db, struct vx_error *error)
 {
+    if ((*db = index->view))
+        return VX_OK;
     pthread_mutex_lock(&index->pooling);
     if ((*db = index->readers))
         index->readers = (*db)->next;
@@ -121,6 +142,8 @@ enum vx_code vx_index_borrow(struct vx_index *index, struct vx_db **db, struct v
 
 enum vx_code vx_index_give_back(struct vx_index *index, struct vx_db *db, enum vx_code code)
 {
+    if (db == index->view)
+        return code;
     struct vx_error ignored;
     vx_db_run(db, "ROLLBACK", VX_NO_ARGUMENTS, &ignored);
     pthread_mutex_lock(&index->pooling);

@@ -12,6 +12,7 @@ struct vx_index {
     struct vx_wal wal;
     pthread_mutex_t pooling;
     struct vx_db *readers; /* That are not in use. */
+    struct vx_db *view;    /* Of an index that is only looked at: every reader gets this one. */
 };
 
 /* The tables `log`, `packs` and `roots` are keyed by document and revision in one number, which
@@ -46,6 +47,9 @@ uint64_t vx_log_checksum(uint64_t doc, const struct vx_log_row *row);
 
 /* index.c. Close it after a failure too. Unless `may_create`, it must hold an index already. */
 enum vx_code vx_index_open(struct vx_index *index, const char *folder, bool may_create,
+                           struct vx_error *error);
+/* The same for one thread that reads one state of it, and creates and changes no file. */
+enum vx_code vx_index_view(struct vx_index *index, const char *folder, bool is_served,
                            struct vx_error *error);
 void vx_index_close(struct vx_index *index);
 

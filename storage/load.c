@@ -5,11 +5,6 @@
 #include "storage/pointers.h"
 #include "storage/root.h"
 
-/* More than any record takes before compression. */
-enum {
-    MAX_PLAIN_BYTES = 64 << 20
-};
-
 /* One record on its way from the disk. */
 struct loading {
     struct vx_buf raw, plain;
@@ -24,7 +19,7 @@ static enum vx_code fetch(struct loading *loading, struct vx_parts *parts,
     VX_TRY(vx_region_read(&parts->regions, address, kind, &loading->raw, &loading->stream,
                           loading->error));
     /* Most records are small, and fresh memory for a large one is dear. */
-    for (size_t room = 64 << 10; room <= MAX_PLAIN_BYTES; room *= 32) {
+    for (size_t room = 64 << 10; room <= VX_MAX_PLAIN_BYTES; room *= 32) {
         if (!vx_buf_reserve(&loading->plain, room))
             return vx_out_of_memory(loading->error);
         size_t size = room;

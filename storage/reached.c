@@ -7,6 +7,7 @@
 #include "doc/tree.h"
 #include "storage/index.h"
 #include "storage/parts.h"
+#include "storage/root.h"
 
 struct seen {
     UT_hash_handle hh;
@@ -39,8 +40,9 @@ static enum vx_code add(struct walk *walk, struct vx_address address, unsigned k
     return vx_spend(&walk->work, VX_COST_PART);
 }
 
-static enum vx_code add_tree(struct walk *walk, struct vx_part *stub)
+static enum vx_code add_tree(void *context, struct vx_part *stub)
 {
+    struct walk *walk = context;
     bool is_new = false;
     if (stub)
         VX_TRY(add(walk, vx_address_of(stub), stub->kind, &is_new));
@@ -54,25 +56,12 @@ static enum vx_code add_tree(struct walk *walk, struct vx_part *stub)
     return code;
 }
 
-static enum vx_code add_table(struct walk *walk, const struct vx_table *table)
-{
-    VX_TRY(add_tree(walk, table->rows));
-    return add_tree(walk, table->places);
-}
-
 static enum vx_code add_version(struct walk *walk, struct vx_address root, struct vx_doc *doc)
 {
     bool is_new = false;
     VX_TRY(add(walk, root, VX_ROOT_RECORD, &is_new));
     VX_TRY(vx_load_root(&walk->parts, root, doc, walk->work.error));
-    for (uint32_t i = 0; i < doc->count; i++) {
-        VX_TRY(add_tree(walk, vx_part_saved(&doc->layers[i].record->part)));
-        VX_TRY(add_tree(walk, doc->layers[i].chunks));
-        VX_TRY(add_table(walk, &doc->layers[i].objects));
-    }
-    for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
-        VX_TRY(add_table(walk, &doc->lists[kind]));
-    return VX_OK;
+    return vx_visit_root(doc, add_tree, walk);
 }
 
 static enum vx_code add_root(void *context, sqlite3_stmt *row)

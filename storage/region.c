@@ -34,9 +34,10 @@ struct vx_path vx_region_path(const struct vx_regions *regions, uint32_t file)
 
 uint64_t vx_record_end(struct vx_address address)
 {
-    return (uint64_t)address.offset + RECORD_HEAD_BYTES + address.size;
+    return address.offset + vx_record_bytes(address);
 }
 
+/* A `file` of 0 stands for any. */
 static enum vx_code check_header(int descriptor, const char *path, uint32_t file,
                                  struct vx_error *error)
 {
@@ -48,7 +49,7 @@ static enum vx_code check_header(int descriptor, const char *path, uint32_t file
     if (version != VERSION)
         return vx_fail(error, VX_STORAGE, "%s has format version %u, and this voxsync reads %d",
                        path, version, VERSION);
-    if (vx_read_le(header + MAGIC_BYTES + 4, 4) != file)
+    if (file && vx_read_le(header + MAGIC_BYTES + 4, 4) != file)
         return vx_fail(error, VX_STORAGE, "%s is damaged: it has another file's header", path);
     return VX_OK;
 }
@@ -131,6 +132,13 @@ enum vx_code vx_regions_remove_before(const struct vx_regions *regions, uint32_t
     return go_through(regions, first_file, true, &(struct vx_region_survey){0}, error);
 }
 
+static void put_header(struct vx_buf *out, uint32_t file)
+{
+    uint8_t header[HEADER_BYTES] = MAGIC;
+    vx_write_le(vx_write_le(header + MAGIC_BYTES, VERSION, 4), file, 4);
+    vx_buf_append(out, header, sizeof header);
+}
+
 static enum vx_code start_next_file(struct vx_region_writer *writer, struct vx_error *error)
 {
     if (writer->descriptor >= 0)
@@ -139,9 +147,7 @@ static enum vx_code start_next_file(struct vx_region_writer *writer, struct vx_e
     writer->descriptor = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (writer->descriptor < 0)
         return vx_file_error(error, "create", path.text);
-    uint8_t header[HEADER_BYTES] = MAGIC;
-    vx_write_le(vx_write_le(header + MAGIC_BYTES, VERSION, 4), writer->file, 4);
-    vx_buf_append(&writer->pending, header, sizeof header);
+    put_header(&writer->pending, writer->file);
     writer->offset = 0;
     writer->is_new = true;
     /* Before the header, so that a file with a header is known to be in its folder for good. */
@@ -245,4 +251,113 @@ void vx_region_writer_free(struct vx_region_writer *writer)
     if (writer->descriptor >= 0)
         close(writer->descriptor);
     vx_buf_free(&writer->pending);
+}
+
+uint64_t vx_record_bytes(struct vx_address address)
+{
+    return (uint64_t)RECORD_HEAD_BYTES + address.size;
+}
+
+static enum vx_code scan_records(struct vx_str bytes, vx_record_visitor *visit, void *context)
+{
+    uint32_t file = (uint32_t)vx_read_le(bytes.bytes + MAGIC_BYTES + 4, 4);
+    for (size_t at = HEADER_BYTES; at + RECORD_HEAD_BYTES < bytes.size;) {
+        const char *head = bytes.bytes + at, *stream = head + RECORD_HEAD_BYTES;
+        unsigned kind = (uint8_t)head[CHECKSUM_BYTES];
+        struct vx_address address = {file, (uint32_t)at,
+                                     (uint32_t)vx_read_le(head + CHECKSUM_BYTES + 1, 4),
+                                     (uint32_t)vx_read_le(head, CHECKSUM_BYTES)};
+        bool is_record = kind >= VX_CHUNK && kind <= VX_ROOT_RECORD &&
+                         (*stream & 15) == Z_DEFLATED &&
+                         vx_record_bytes(address) <= bytes.size - at &&
+                         checksum_of(head, address.size) == address.checksum;
+        if (is_record)
+            VX_TRY(visit(context, address, kind));
+        at += is_record ? vx_record_bytes(address) : 1;
+    }
+    return VX_OK;
+}
+
+enum vx_code vx_region_scan(const char *path, uint64_t *room, vx_record_visitor *visit,
+                            void *context, struct vx_error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return vx_file_error(error, "open", path);
+    struct vx_buf bytes = {0};
+    enum vx_code code = check_header(descriptor, path, 0, error);
+    if (code == VX_OK)
+        code = vx_read_whole(path, &bytes, error);
+    close(descriptor);
+    if (code == VX_OK && bytes.size >= HEADER_BYTES) {
+        *room = bytes.size - HEADER_BYTES;
+        code = scan_records(vx_buf_str(&bytes), visit, context);
+    }
+    vx_buf_free(&bytes);
+    return code;
+}
+
+bool vx_region_is_newer(const struct vx_regions *regions, uint32_t file)
+{
+    uint8_t header[HEADER_BYTES];
+    int descriptor = open(vx_region_path(regions, file).text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool is_whole =
+        vx_read_at(descriptor, "", header, sizeof header, 0, &(struct vx_error){0}) == VX_OK;
+    close(descriptor);
+    return is_whole && memcmp(header, MAGIC, MAGIC_BYTES) == 0 &&
+           vx_read_le(header + MAGIC_BYTES, 4) > VERSION;
+}
+
+/* A CRC is linear, so the difference that one wrong bit makes to it tells that bit's place. */
+static bool correct_bit(char *stream, size_t size, uint32_t difference)
+{
+    const uint32_t polynomial = 0xedb88320;
+    uint32_t effect = polynomial;
+    for (size_t bit = 8 * size; bit-- > 0; effect = effect >> 1 ^ (effect & 1 ? polynomial : 0)) {
+        if (effect == difference) {
+            ((uint8_t *)stream)[bit / 8] ^= (uint8_t)(1U << bit % 8);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool vx_region_recover(const struct vx_regions *regions, struct vx_address address, unsigned kind,
+                       struct vx_buf *space, struct vx_str *stream)
+{
+    int descriptor = open(vx_region_path(regions, address.file).text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool is_whole = address.size <= FILE_BYTES && vx_buf_reserve(space, vx_record_bytes(address)) &&
+                    vx_read_at(descriptor, "", space->bytes, vx_record_bytes(address),
+                               address.offset, &(struct vx_error){0}) == VX_OK;
+    close(descriptor);
+    if (!is_whole)
+        return false;
+    vx_write_le(vx_write_le((uint8_t *)space->bytes + CHECKSUM_BYTES, kind, 1), address.size, 4);
+    *stream = (struct vx_str){space->bytes + RECORD_HEAD_BYTES, address.size};
+    uint32_t difference = checksum_of(space->bytes, address.size) ^ address.checksum;
+    return !difference || correct_bit(space->bytes + RECORD_HEAD_BYTES, address.size, difference);
+}
+
+enum vx_code vx_region_put_back(struct vx_regions *regions, struct vx_address address,
+                                unsigned kind, struct vx_str stream, struct vx_error *error)
+{
+    struct vx_path path = vx_region_path(regions, address.file);
+    VX_TRY(vx_make_folder(regions->folder, error));
+    struct vx_region_writer writer = {
+        regions, open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600), .file = address.file};
+    if (writer.descriptor < 0)
+        return vx_file_error(error, "open", path.text);
+    put_header(&writer.pending, address.file);
+    enum vx_code code = write_pending(&writer, error);
+    writer.offset = address.offset;
+    if (code == VX_OK)
+        code = vx_region_append(&writer, kind, stream, &address, error);
+    if (code == VX_OK)
+        code = vx_region_sync(&writer, error);
+    vx_region_writer_free(&writer);
+    return code == VX_OK ? vx_sync_folder(regions->folder, error) : code;
 }

@@ -16,6 +16,9 @@
 /* The kind of a record that lists a version's layers. The others are enum vx_kind. */
 #define VX_ROOT_RECORD 4
 
+/* More than any record takes before compression. */
+#define VX_MAX_PLAIN_BYTES (64 << 20)
+
 struct vx_regions {
     char *folder;
     atomic_uint checked_file; /* The latest whose header was found good. */
@@ -70,3 +73,25 @@ enum vx_code vx_region_append_plain(struct vx_region_writer *writer, unsigned ki
 enum vx_code vx_region_sync(struct vx_region_writer *writer, struct vx_error *error);
 
 void vx_region_writer_free(struct vx_region_writer *writer);
+
+/* The rest is for inspecting and repairing. */
+
+/* What a record takes in its file. */
+uint64_t vx_record_bytes(struct vx_address address);
+
+/* Visits the records of a file that pass their checksums, and passes over all else. `room` is the
+ * size of the file without its header. */
+typedef enum vx_code vx_record_visitor(void *context, struct vx_address address, unsigned kind);
+enum vx_code vx_region_scan(const char *path, uint64_t *room, vx_record_visitor *visit,
+                            void *context, struct vx_error *error);
+
+/* Whether the file says that it has a later format. */
+bool vx_region_is_newer(const struct vx_regions *regions, uint32_t file);
+
+/* Reads a record in spite of a damaged header or head, or of one flipped bit in its stream. */
+bool vx_region_recover(const struct vx_regions *regions, struct vx_address address, unsigned kind,
+                       struct vx_buf *space, struct vx_str *stream);
+
+/* Writes the file's header, and a record at its old place, durably. */
+enum vx_code vx_region_put_back(struct vx_regions *regions, struct vx_address address,
+                                unsigned kind, struct vx_str stream, struct vx_error *error);

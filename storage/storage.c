@@ -180,8 +180,17 @@ static enum vx_code open_folder(struct vx_folder *storage, const char *folder,
     return vx_finish_purges(storage, error);
 }
 
-enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_store **store,
-                             struct vx_error *error)
+static enum vx_code view_folder(struct vx_folder *storage, const char *folder, bool *is_served,
+                                struct vx_error *error)
+{
+    storage->lock = open(vx_path(folder, "lock").text, O_RDONLY | O_CLOEXEC);
+    *is_served = storage->lock >= 0 && flock(storage->lock, LOCK_SH | LOCK_NB) != 0;
+    return vx_index_view(&storage->index, folder, *is_served, error);
+}
+
+/* With `is_served`, for a view. */
+static enum vx_code open_store(const char *folder, size_t cache_bytes, struct vx_store **store,
+                               bool *is_served, struct vx_error *error)
 {
     struct vx_folder *storage = calloc(1, sizeof *storage);
     if (!storage)
@@ -213,12 +222,25 @@ enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_s
     storage->removing = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
     storage->lock = -1;
     vx_cache_init(&storage->cache, cache_bytes);
-    enum vx_code code = open_folder(storage, folder, error);
+    enum vx_code code = is_served ? view_folder(storage, folder, is_served, error)
+                                  : open_folder(storage, folder, error);
     if (code == VX_OK)
         *store = &storage->store;
     else
         vx_storage_close(&storage->store);
     return code;
+}
+
+enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_store **store,
+                             struct vx_error *error)
+{
+    return open_store(folder, cache_bytes, store, NULL, error);
+}
+
+enum vx_code vx_storage_view(const char *folder, size_t cache_bytes, struct vx_store **store,
+                             bool *is_served, struct vx_error *error)
+{
+    return open_store(folder, cache_bytes, store, is_served, error);
 }
 
 void vx_storage_close(struct vx_store *store)

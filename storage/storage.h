@@ -8,5 +8,10 @@
 enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_store **store,
                              struct vx_error *error);
 
+/* Opens a folder for one thread that only reads, as it is at this moment. Unless a server has it,
+ * which `is_served` tells, none can start until it is closed. */
+enum vx_code vx_storage_view(const char *folder, size_t cache_bytes, struct vx_store **store,
+                             bool *is_served, struct vx_error *error);
+
 /* All its documents must be closed. */
 void vx_storage_close(struct vx_store *store);

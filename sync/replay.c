@@ -91,8 +91,15 @@ enum vx_code vx_replay(struct vx_stored *stored, struct vx_version *version, uin
         *version = (struct vx_version){saved.doc, saved.revision, saved.revision};
     }
     VX_TRY(code);
+    return vx_replay_log(stored, version, revision, work);
+}
+
+enum vx_code vx_replay_log(struct vx_stored *stored, struct vx_version *version, uint64_t revision,
+                           struct vx_work *work)
+{
     struct replay replay = {.version = version, .last = revision, .work = work};
-    code = vx_read_revisions(stored, version->revision, revision, replay_row, &replay, work->error);
+    enum vx_code code =
+        vx_read_revisions(stored, version->revision, revision, replay_row, &replay, work->error);
     vx_arena_free(&replay.arena);
     vx_change_free(&replay.change);
     return code;

@@ -14,6 +14,10 @@ struct vx_version {
 enum vx_code vx_replay(struct vx_stored *stored, struct vx_version *version, uint64_t revision,
                        struct vx_work *work);
 
+/* The same for a version that has a `doc`, by the log alone. */
+enum vx_code vx_replay_log(struct vx_stored *stored, struct vx_version *version, uint64_t revision,
+                           struct vx_work *work);
+
 /* Visits the rows of the log that hold the revisions above `after`, up to `last`, and makes sure
  * that none is missing. The visitor may give VX_STOP. */
 enum vx_code vx_read_revisions(struct vx_stored *stored, uint64_t after, uint64_t last,
