@@ -46,9 +46,10 @@ static const struct vx_method methods[] = {
 
 static const struct vx_method admin_methods[] = {
     {"backup", VX_ADMIN, vx_serve_backup, NULL},
+    {"compact", VX_ADMIN, vx_serve_compact_all, NULL},
 };
 
-/* A session without a name has no document. */
+/* A session without a name concerns the whole server. */
 static enum vx_code find_method(struct vx_session *session, struct vx_str name,
                                 const struct vx_method **method)
 {

@@ -43,8 +43,11 @@ vx_server vx_serve_read;
 /* diff.c */
 vx_server vx_serve_diff;
 
-/* backup.c */
-vx_server vx_serve_backup;
+/* upkeep.c: has the session's document compacted. Gives VX_WAIT until it is. */
+enum vx_code vx_compaction_await(struct vx_session *session);
+
+/* backup.c and compact_all.c */
+vx_server vx_serve_backup, vx_serve_compact_all;
 
 /* listing.c */
 vx_server vx_serve_list;

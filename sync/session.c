@@ -67,17 +67,23 @@ enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
     return session->name[0] ? vx_check_cover(grant, session->name, &session->error) : VX_OK;
 }
 
-enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token)
+enum vx_code vx_session_join(struct vx_session *session, const char *name)
 {
-    VX_TRY(vx_session_verify(session, token, &session->grant));
-    VX_TRY(vx_check_doc_name(vx_str(session->name), &session->error));
     struct vx_authority *authority = NULL;
-    VX_TRY(vx_authority_get(session->hub, session->name, &authority, &session->error));
+    VX_TRY(vx_authority_get(session->hub, name, &authority, &session->error));
     /* A session in it would keep it from being swept, and so from reading the disk again. */
     if (authority->state == VX_FAILED)
         return vx_authority_ready(authority, &session->error);
     session->authority = authority;
     DL_APPEND2(session->authority->sessions, session, in_authority.prev, in_authority.next);
+    return VX_OK;
+}
+
+enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token)
+{
+    VX_TRY(vx_session_verify(session, token, &session->grant));
+    VX_TRY(vx_check_doc_name(vx_str(session->name), &session->error));
+    VX_TRY(vx_session_join(session, session->name));
     session->admitted = true;
     return VX_OK;
 }
@@ -165,6 +171,7 @@ static bool free_if_done(struct vx_session *session)
     DL_DELETE2(session->hub->sessions, session, in_hub.prev, in_hub.next);
     vx_inbox_free(&session->inbox);
     vx_feed_free(&session->feed);
+    vx_buf_free(&session->tour.names);
     free(session);
     return true;
 }

@@ -23,6 +23,14 @@ struct vx_session_links {
     struct vx_session *prev, *next;
 };
 
+/* How far a call has come that goes through all documents. */
+struct vx_tour {
+    bool is_listed;
+    struct vx_buf names; /* Each ends in a NUL. */
+    size_t offset;       /* Of the name at hand. */
+    uint64_t done, skipped;
+};
+
 struct vx_session {
     struct vx_hub *hub;
     void *connection; /* NULL once it is closed. */
@@ -31,6 +39,7 @@ struct vx_session {
     enum vx_spelling spelling;
     bool is_call;
     const struct vx_method *method; /* Of a call. */
+    struct vx_tour tour;
 
     int64_t opened_ms;
     bool admitted, found_log_down;
@@ -96,7 +105,10 @@ enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
 enum vx_code vx_check_cover(const struct vx_grant *grant, const char *name, struct vx_error *error);
 enum vx_code vx_check_doc_name(struct vx_str name, struct vx_error *error);
 
-/* Checks the session's first token, and joins it to its document, which may still be loading. */
+/* Joins it to a document, which may still be loading. */
+enum vx_code vx_session_join(struct vx_session *session, const char *name);
+
+/* Checks the session's first token, and joins it to its own document. */
 enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token);
 
 /* VX_FORBIDDEN unless the session's role is at least `role`. */

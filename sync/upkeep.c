@@ -215,16 +215,14 @@ void vx_upkeep_tick(struct vx_authority *authority)
         start_sweep(authority);
 }
 
-enum vx_code vx_serve_compact(struct vx_session *session, const struct vx_request *request)
+enum vx_code vx_compaction_await(struct vx_session *session)
 {
     struct vx_authority *authority = session->authority;
     struct vx_upkeep *upkeep = &authority->upkeep;
     if (session->awaited_round && upkeep->finished >= session->awaited_round) {
         if (upkeep->outcome.code != VX_OK)
             return (session->error = upkeep->outcome).code;
-        vx_put_map(&session->hub->result, 1);
-        vx_put_uint(vx_key(&session->hub->result, "revision"), authority->saved_revision);
-        return vx_reply(session, request);
+        return VX_OK;
     }
     if (authority->stages)
         return vx_fail(&session->error, VX_CONFLICT, "the document has an open stage");
@@ -235,4 +233,12 @@ enum vx_code vx_serve_compact(struct vx_session *session, const struct vx_reques
         vx_upkeep_step(authority);
     }
     return VX_WAIT;
+}
+
+enum vx_code vx_serve_compact(struct vx_session *session, const struct vx_request *request)
+{
+    VX_TRY(vx_compaction_await(session));
+    vx_put_map(&session->hub->result, 1);
+    vx_put_uint(vx_key(&session->hub->result, "revision"), session->authority->saved_revision);
+    return vx_reply(session, request);
 }

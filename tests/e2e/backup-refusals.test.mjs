@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
-import { admin, backUp, contentOf, saveDot, serve, serveCopy, startWorld } from "./backup/support.mjs";
+import { admin, backUp, saveDot, serve, serveCopy, startWorld } from "./backup/support.mjs";
 import { dot } from "./support/commands.mjs";
+import { contentsOf } from "./support/offline.mjs";
 import { refused } from "./support/refusal.mjs";
 import { startServer } from "./support/server.mjs";
 
@@ -44,19 +45,19 @@ test("a user's files are left as they are", async (t) => {
   const { server, path } = await startWorld(t);
   mkdirSync(path);
   writeFileSync(join(path, "backup"), "my notes");
-  const before = contentOf(path);
+  const before = contentsOf(path);
   await refused(backUp(server, path), "exists", path, "neither empty nor a backup");
   await refused(backUp(server, join(path, "backup")), "invalid", "is no folder");
-  assert.deepEqual(contentOf(path), before);
+  assert.deepEqual(contentsOf(path), before);
 });
 
 test("another server's data folder and backup are refused", async (t) => {
   const { server, path } = await startWorld(t);
   const other = await startServer(t);
   await backUp(other, path);
-  const before = contentOf(path);
+  const before = contentsOf(path);
   await refused(backUp(server, path), "conflict", path, "another server");
-  assert.deepEqual(contentOf(path), before);
+  assert.deepEqual(contentsOf(path), before);
   await refused(backUp(server, other.data), "conflict", other.data, "running voxsyncd");
   await other.stop();
   await refused(backUp(server, other.data), "exists", other.data);

@@ -6,6 +6,7 @@ import test from "node:test";
 import { backUp, filesIn, flipBit, saveDot, serve, serveCopy, startWorld } from "./backup/support.mjs";
 import { addObject, addObjectLayer, defineBlock, dot, times } from "./support/commands.mjs";
 import { Document, createDocument } from "./support/document.mjs";
+import { fsck } from "./support/offline.mjs";
 import { refused } from "./support/refusal.mjs";
 import { run, startServer } from "./support/server.mjs";
 import { eventually } from "./support/wait.mjs";
@@ -26,6 +27,7 @@ test("a backup opens with all history, snapshots, documents and tokens", async (
   await doc.call("fork", { name: "twin" });
   await (await createDocument(t, server, "gone")).call("delete");
   assert.equal((await backUp(server, path)).docs, 3);
+  assert.deepEqual(fsck({ data: path }).problems, []);
 
   const copy = await serve(t, path);
   const token = server.token();
@@ -100,6 +102,7 @@ test("backups are consistent while a peer edits and the files are compacted", as
     for (let round = 0; round < 6; round++) {
       const acknowledged = await doc.revision();
       await backUp(server, path);
+      assert.deepEqual(fsck({ data: path }).problems, []);
       const copy = await serveCopy(t, path);
       const revision = await copy.revision();
       assert.ok(revision >= acknowledged);

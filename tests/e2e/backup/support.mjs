@@ -54,8 +54,6 @@ export async function serveCopy(t, path) {
 export const filesIn = (folder) =>
   readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile()).sort();
 
-export const contentOf = (folder) => filesIn(folder).map((name) => [name, readFileSync(join(folder, name))]);
-
 export function flipBit(path, offset) {
   const bytes = readFileSync(path);
   bytes[offset] ^= 1;
