@@ -7,7 +7,7 @@ import { atMostAbove } from "./targets.mjs";
 import { expectVoxels, exportTerrain, importTerrain, TERRAIN, terrainBatches } from "./terrain.mjs";
 import { generateLoad } from "./trials.mjs";
 
-const EDITS = { protocol: "voxsync", peers: 2, window: 1024, intervalUs: 1000, warmUpMs: 500 };
+const EDITS = { protocol: "voxsync", peers: 2, window: 1024, intervalUs: 1000, sharesCore: true, warmUpMs: 500 };
 // A round is slower beside the edits than alone, and the measured time must still span a whole one.
 const ROUNDS_MEASURED = 1.5;
 

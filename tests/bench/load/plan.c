@@ -30,15 +30,15 @@ struct plan plan_from_json(json_t *json)
     struct plan plan = {.path = "/", .token = ""};
     const char *protocol = NULL;
     struct {
-        int port, peers, window, contended, interval_us, warm_up_ms, measure_ms;
+        int port, peers, window, contended, interval_us, shares_core, warm_up_ms, measure_ms;
     } given = {0};
     json_error_t error;
-    if (json_unpack_ex(json, &error, JSON_STRICT, "{ss si s?s s?s si si si s?b s?i si si}",
+    if (json_unpack_ex(json, &error, JSON_STRICT, "{ss si s?s s?s si si si s?b s?i s?b si si}",
                        "protocol", &protocol, "port", &given.port, "path", &plan.path, "token",
                        &plan.token, "serverPid", &plan.server_pid, "peers", &given.peers, "window",
                        &given.window, "contended", &given.contended, "intervalUs",
-                       &given.interval_us, "warmUpMs", &given.warm_up_ms, "measureMs",
-                       &given.measure_ms) != 0) {
+                       &given.interval_us, "sharesCore", &given.shares_core, "warmUpMs",
+                       &given.warm_up_ms, "measureMs", &given.measure_ms) != 0) {
         errx(2, "plan: %s", error.text);
     }
     plan.protocol = find_protocol(protocol);
@@ -47,6 +47,7 @@ struct plan plan_from_json(json_t *json)
     plan.window = in_range("window", given.window, 1, WINDOW_MAX);
     plan.contended = given.contended != 0;
     plan.interval_ns = in_range("intervalUs", given.interval_us, 0, 1000000) * UINT64_C(1000);
+    plan.shares_core = given.shares_core != 0;
     plan.warm_up_ns = in_range("warmUpMs", given.warm_up_ms, 0, 600000) * UINT64_C(1000000);
     plan.measure_ns = in_range("measureMs", given.measure_ms, 1, 600000) * UINT64_C(1000000);
     return plan;

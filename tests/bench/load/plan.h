@@ -20,6 +20,8 @@ struct plan {
     bool contended;
     /* The peers take turns, one edit each interval. 0 sends as fast as the window allows. */
     uint64_t interval_ns;
+    /* Naps between polls. A process that never sleeps waits whole time slices for a shared core. */
+    bool shares_core;
     uint64_t warm_up_ns;
     uint64_t measure_ns;
 };

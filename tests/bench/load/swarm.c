@@ -14,7 +14,8 @@
 #define PATIENCE_NS UINT64_C(30000000000)
 enum {
     EVENTS_MAX = 64,
-    POLL_TIMEOUT_MS = 10
+    POLL_TIMEOUT_MS = 10,
+    NAP_US = 50
 };
 
 struct swarm {
@@ -34,12 +35,15 @@ static uint64_t min(uint64_t a, uint64_t b)
 
 static void receive(struct swarm *swarm)
 {
-    /* On a schedule the generator never sleeps, since waking late would count as latency. */
+    /* On a schedule the generator does not block, since waking late would count as latency. */
     int timeout_ms = swarm->plan->interval_ns > 0 ? 0 : POLL_TIMEOUT_MS;
     struct epoll_event events[EVENTS_MAX];
     int count = epoll_wait(swarm->epoll_fd, events, EVENTS_MAX, timeout_ms);
     if (count < 0 && errno != EINTR) {
         err(1, "polling");
+    }
+    if (count == 0 && swarm->plan->shares_core) {
+        usleep(NAP_US);
     }
     for (int i = 0; i < count; i++) {
         struct peer *peer = events[i].data.ptr;
