@@ -133,8 +133,8 @@ static enum vx_code settle_name(struct vx_carry *carry, const struct vx_layer *f
     return vx_make_name_unique(carry->doc, layer, error);
 }
 
-enum vx_code vx_carry_change(struct vx_carry *carry, const struct vx_doc *from,
-                             const struct vx_doc *to)
+static enum vx_code carry_all(struct vx_carry *carry, const struct vx_doc *from,
+                              const struct vx_doc *to)
 {
     for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
         VX_TRY(vx_carry_entries(carry, kind, &carry->doc->lists[kind], &from->lists[kind],
@@ -150,4 +150,22 @@ enum vx_code vx_carry_change(struct vx_carry *carry, const struct vx_doc *from,
     for (uint32_t i = 0; i < to->count; i++)
         VX_TRY(settle_name(carry, vx_doc_twin(from, to->layers[i].handle, i), &to->layers[i]));
     return VX_OK;
+}
+
+enum vx_code vx_carry_change(struct vx_carry *carry, struct vx_doc *from, struct vx_doc *to)
+{
+    if (carry->forces)
+        return carry_all(carry, from, to);
+    vx_doc_retain(from);
+    vx_doc_retain(to);
+    enum vx_code code = vx_doc_own(&from, carry->work);
+    if (code == VX_OK)
+        code = vx_doc_own(&to, carry->work);
+    if (code == VX_OK)
+        code = vx_hold_moves(carry, from, to);
+    if (code == VX_OK)
+        code = carry_all(carry, from, to);
+    vx_doc_release(from);
+    vx_doc_release(to);
+    return code;
 }

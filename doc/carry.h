@@ -16,8 +16,7 @@ struct vx_carry {
     uint64_t left_alone;
 };
 
-enum vx_code vx_carry_change(struct vx_carry *carry, const struct vx_doc *from,
-                             const struct vx_doc *to);
+enum vx_code vx_carry_change(struct vx_carry *carry, struct vx_doc *from, struct vx_doc *to);
 
 /* carry_cells.c: undoes a change that was not `beyond_cells`, from its commands and old cells. */
 enum vx_code vx_carry_back_cells(struct vx_carry *carry, const struct vx_value *commands,
@@ -34,6 +33,10 @@ enum vx_code vx_carry_clash(struct vx_carry *carry, uint64_t count, const char *
 enum vx_code vx_carry_voxels(struct vx_carry *carry, struct vx_layer *layer,
                              const struct vx_layer *from, const struct vx_layer *to,
                              struct vx_point *position);
+
+/* carry_moves.c: takes the moves that could be carried over only by half out of two owned versions.
+ */
+enum vx_code vx_hold_moves(struct vx_carry *carry, struct vx_doc *from, struct vx_doc *to);
 
 /* carry_entries.c */
 enum vx_code vx_carry_entries(struct vx_carry *carry, enum vx_list_kind kind,

@@ -179,6 +179,9 @@ struct vx_store {
     /* Makes a durable write that changes nothing, to learn whether commits can succeed. */
     enum vx_code (*probe)(struct vx_store *store, struct vx_error *error);
 
+    /* The same for whether a document's saves can. */
+    enum vx_code (*probe_files)(struct vx_stored *stored, struct vx_error *error);
+
     /* Copies all that is committed to a folder that is empty or has an earlier backup, while all
      * else goes on. */
     enum vx_code (*back_up)(struct vx_store *store, struct vx_backup *backup, struct vx_work *work);

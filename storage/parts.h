@@ -38,3 +38,4 @@ enum vx_code vx_load_root(struct vx_parts *parts, struct vx_address address, str
 enum vx_code vx_save_root(struct vx_stored *stored, struct vx_doc *doc, struct vx_address *address,
                           struct vx_error *error);
 enum vx_code vx_spill(struct vx_source *source, struct vx_part *tree, struct vx_error *error);
+enum vx_code vx_probe_files(struct vx_stored *stored, struct vx_error *error);

@@ -1,4 +1,6 @@
 /* Writes the parts that have no stub yet, children first, so a save costs what has changed. */
+#include <xxhash.h>
+
 #include "doc/chunk_codec.h"
 #include "doc/pack.h"
 #include "doc/summary.h"
@@ -6,6 +8,10 @@
 #include "storage/parts.h"
 #include "storage/pointers.h"
 #include "storage/root.h"
+
+enum {
+    BALLAST_BYTES = 64 << 10
+};
 
 struct saving {
     struct vx_parts *parts;
@@ -133,4 +139,30 @@ enum vx_code vx_save_root(struct vx_stored *stored, struct vx_doc *doc, struct v
 enum vx_code vx_spill(struct vx_source *source, struct vx_part *tree, struct vx_error *error)
 {
     return save((struct vx_parts *)source, NULL, NULL, tree, error);
+}
+
+/* A record that nothing points to, and that no compression makes small. */
+static enum vx_code append_ballast(struct vx_region_writer *writer, struct vx_error *error)
+{
+    struct vx_buf ballast = {0};
+    struct vx_address unused;
+    for (uint64_t word = 0; ballast.size < BALLAST_BYTES && !ballast.failed;) {
+        word = XXH3_64bits(&word, sizeof word);
+        vx_buf_append(&ballast, &word, sizeof word);
+    }
+    VX_TRY(vx_region_append_plain(writer, VX_RECORD, &ballast, &unused, error));
+    return vx_region_sync(writer, error);
+}
+
+enum vx_code vx_probe_files(struct vx_stored *stored, struct vx_error *error)
+{
+    struct vx_parts *parts = (struct vx_parts *)stored;
+    struct vx_region_writer writer;
+    pthread_mutex_lock(&parts->saving);
+    enum vx_code code = vx_region_writer_open(&writer, &parts->regions, parts->first_file, error);
+    if (code == VX_OK)
+        code = append_ballast(&writer, error);
+    vx_region_writer_free(&writer);
+    pthread_mutex_unlock(&parts->saving);
+    return code;
 }

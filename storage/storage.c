@@ -201,6 +201,7 @@ static enum vx_code open_store(const char *folder, size_t cache_bytes, struct vx
                                        .close = close_doc,
                                        .commit = commit,
                                        .probe = probe,
+                                       .probe_files = vx_probe_files,
                                        .back_up = vx_store_back_up,
                                        .read_back = read_back,
                                        .pack = pack,

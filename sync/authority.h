@@ -77,6 +77,10 @@ void vx_authority_fail(struct vx_authority *authority, const struct vx_error *er
 /* Lets the sessions that had to wait try again, in their order. */
 void vx_authority_resume(struct vx_authority *authority);
 
+/* recovery.c: after a failed save, the document takes no edits until its files take a write. */
+void vx_note_failed_save(struct vx_authority *authority);
+bool vx_can_write(const struct vx_authority *authority);
+
 /* For the journal. */
 void vx_authority_close_batch(struct vx_authority *authority);
 void vx_authority_committed(struct vx_authority *authority);

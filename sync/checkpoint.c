@@ -37,7 +37,7 @@ static enum vx_code saved(struct vx_task *task)
 void vx_checkpoint_start(struct vx_authority *authority)
 {
     if (authority->checkpointing || authority->saved_revision == authority->revision ||
-        authority->hub->journal.is_down)
+        !vx_can_write(authority))
         return;
     struct checkpoint *checkpoint = vx_task_new(sizeof *checkpoint, authority, save, saved);
     if (!checkpoint)
@@ -53,7 +53,7 @@ void vx_checkpoint_start(struct vx_authority *authority)
 enum vx_code vx_checkpoint_await(struct vx_session *session)
 {
     struct vx_authority *authority = session->authority;
-    VX_TRY(vx_await_log(session));
+    VX_TRY(vx_await_disk(session));
     if (authority->saved_revision >= vx_session_horizon(session))
         return VX_OK;
     vx_checkpoint_start(authority);

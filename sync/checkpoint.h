@@ -7,7 +7,7 @@
 /* Waits for one that has all that came before the message at hand. Gives what a handler would. */
 enum vx_code vx_checkpoint_await(struct vx_session *session);
 
-/* Does nothing if one is running, if the current revision is saved, or if the log is down. */
+/* Does nothing if one is running, if the current revision is saved, or if the disk has failed. */
 void vx_checkpoint_start(struct vx_authority *authority);
 
 /* Counts a new revision's bytes, and starts a checkpoint if they add up. */

@@ -32,7 +32,7 @@ static bool has_box(const struct vx_errand *errand)
     return vx_field(errand->command, "min") || vx_field(errand->command, "max");
 }
 
-static enum vx_code become(struct vx_carry *carry, const struct vx_doc *other)
+static enum vx_code become(struct vx_carry *carry, struct vx_doc *other)
 {
     struct vx_doc *now = vx_doc_retain(carry->doc);
     enum vx_code code = vx_doc_own(&now, carry->work);

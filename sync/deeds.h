@@ -32,7 +32,7 @@ struct vx_errand {
      * step that ends there, and leaves the revision below that. */
     uint64_t revision;
     uint64_t floor; /* The log begins after this one. */
-    const struct vx_doc *stage_base, *stage_doc;
+    struct vx_doc *stage_base, *stage_doc;
 };
 
 /* Does it to `carry->doc`. Blocks. */

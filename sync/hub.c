@@ -67,5 +67,6 @@ void vx_hub_free(struct vx_hub *hub)
     vx_change_free(&hub->change);
     vx_buf_free(&hub->result);
     vx_buf_free(&hub->message);
+    vx_buf_free(&hub->unsaved);
     free(hub);
 }

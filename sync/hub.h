@@ -13,6 +13,7 @@ struct vx_hub {
     struct vx_authority *authorities; /* By name. */
     struct vx_session *sessions;
     unsigned tasks;
+    struct vx_buf unsaved; /* The numbers of the documents whose last save failed, as uint64_t. */
     atomic_bool stopping;
     bool stop_failed;
     bool sweep_due; /* An authority may have nothing left to do. */

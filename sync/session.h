@@ -143,5 +143,8 @@ vx_handler vx_on_hello, vx_on_token;
 /* recovery.c: comes before anything is added to the log. Gives what a handler would. */
 enum vx_code vx_await_log(struct vx_session *session);
 
+/* The same for what also needs the document's region files. */
+enum vx_code vx_await_disk(struct vx_session *session);
+
 /* The same for what can go on without the log. It gives VX_OK after one try. */
 enum vx_code vx_try_log(struct vx_session *session);

@@ -146,7 +146,7 @@ static enum vx_code run(struct vx_session *session, struct vx_submit *submit)
         return VX_WAIT;
     if (!submit->is_repeat && submit->seq && submit->seq != submit->peer->row.seq + 1)
         return vx_wrong_seq(session, submit);
-    VX_TRY(vx_await_log(session));
+    VX_TRY(vx_await_disk(session));
     enum vx_code code = submit->is_repeat ? VX_OK : prepare(session, submit);
     /* A request that never got to its attempt has no hash, and so cannot be settled. */
     if (code == VX_WAIT || (code != VX_OK && submit->request.method))

@@ -20,8 +20,10 @@ static void finish_task(struct vx_job *job)
     struct vx_authority *authority = task->authority;
     if (task->code == VX_STORAGE && task->session && !task->work.save_failed)
         task->hub->host->report(task->hub->host, task->session->name, &task->error);
-    if (task->work.save_failed)
+    if (task->work.save_failed) {
+        vx_note_failed_save(authority);
         vx_authority_fail(authority, &task->error);
+    }
     if (task->session)
         task->session->error = task->error;
     enum vx_code code = task->finish(task);

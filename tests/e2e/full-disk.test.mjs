@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import test from "node:test";
 import { dot } from "./support/commands.mjs";
-import { startDocument } from "./support/document.mjs";
+import { createDocument, startDocument } from "./support/document.mjs";
 import { refused } from "./support/refusal.mjs";
 
 const limitFileSize = (server, limit) => execFileSync("prlimit", ["--pid", `${server.pid}`, `--fsize=${limit}:`]);
@@ -26,4 +28,24 @@ test("while the log cannot be written, reads go on, and writes resume by themsel
   assert.deepEqual([...(await doc.cells()).keys()].sort(), ["0,0,0", "4,0,0"]);
   const { peer, seq } = await (await doc.join({ clientId: "new" })).message("welcome");
   assert.deepEqual({ peer, seq }, { peer: (await reader.message("welcome")).peer, seq: 1 });
+});
+
+test("while a document's region files cannot be written, it is read, and the others go on", async (t) => {
+  const doc = await startDocument(t);
+  const other = await createDocument(t, doc.server, "other");
+  await doc.submit(dot(0));
+  const obstacle = join(doc.server.data, "regions/1");
+  mkdirSync(dirname(obstacle), { recursive: true });
+  writeFileSync(obstacle, "");
+  await refused(doc.call("checkpoint"), "storage", "regions/1");
+
+  const reader = await doc.join();
+  await refused(doc.submit(dot(1)), "storage", "regions/1");
+  assert.equal((await reader.call("count")).total, 1);
+  await other.submit(dot(0));
+  await other.call("checkpoint");
+
+  rmSync(obstacle);
+  await reader.submit([dot(2)]);
+  assert.deepEqual(await doc.call("checkpoint"), { revision: 3 });
 });
