@@ -20,7 +20,8 @@ function regionBytes({ server }) {
 async function startNoise(t) {
   const doc = await startDocument(t);
   const random = new Random();
-  await doc.submit(["ground", ...times(4096, (i) => [i % 16, (i >> 4) % 16, i >> 8, random.between(1, 200), 0]).flat()]);
+  const cells = times(4096, (i) => [i % 16, (i >> 4) % 16, i >> 8, random.between(1, 200), 0]);
+  await doc.submit(["ground", ...cells.flat()]);
   return doc;
 }
 
@@ -36,7 +37,7 @@ test("rewriting the same chunk does not grow the region files without bound", as
   const peer = await doc.join();
   await rewrite(peer, 200);
   const { revision } = await doc.call("snapshot.create", { name: "midway" });
-  const digests = await Promise.all([50, revision].map((revision) => digestOf(doc, { revision })));
+  const digests = await Promise.all([50, revision].map((past) => digestOf(doc, { revision: past })));
   await rewrite(peer, 800);
   await eventually(() => regionBytes(doc) < 400_000, "a compaction");
   await doc.assertMirroredBy(peer);

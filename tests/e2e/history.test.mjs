@@ -6,7 +6,8 @@ import { Random } from "./support/random.mjs";
 
 const submitAs = (doc, user, ...commands) =>
   doc.call("submit", { commands }, { token: doc.server.token({ user, role: "editor" }) });
-const revisionsOf = async (doc, params) => (await doc.call("history", params)).revisions.map(({ revision }) => revision);
+const revisionsOf = async (doc, params) =>
+  (await doc.call("history", params)).revisions.map(({ revision }) => revision);
 const blamed = async (doc, position, more) => (await doc.call("blame", { position, ...more }))?.revision ?? null;
 
 test("history says who did what and when, newest first and in pages", async (t) => {
@@ -31,7 +32,8 @@ test("blame follows a cell through moves, and looks inside a fill's box", async 
   const doc = await startDocument(t);
   await doc.submit(dot(0), dot(20), addLayer("top", { rank: "z" }));
   await submitAs(doc, "bob", fill("ground", cube(0, 12), 2, { shape: "ellipsoid" }));
-  await doc.submit(shiftLayer("ground", at(100, 0, 0)), command("position-rebased", "ground", { position: at(7, 7, 7) }));
+  const rebase = command("position-rebased", "ground", { position: at(7, 7, 7) });
+  await doc.submit(shiftLayer("ground", at(100, 0, 0)), rebase);
   await doc.submit(["top", 106, 6, 6, 3, 0]);
   await doc.submit(dot(120, 0));
   assert.equal(await blamed(doc, at(100, 0, 0)), 2);
@@ -50,7 +52,7 @@ test("a packed log gives the same history, blame, past, resume and undo", async 
   const early = await doc.join();
   await early.drop();
   const peers = await Promise.all(users.map((user) => doc.join({ token: doc.server.token({ user }), area: "none" })));
-  for (const turn of times(30, (turn) => (turn < 3 ? turn : turn % 2))) {
+  for (const turn of times(30, (round) => (round < 3 ? round : round % 2))) {
     for (let i = 0; i < 500; i++) {
       const [x, z] = [random.between(-60, 60), random.between(-60, 60)];
       edits.push({ revision: edits.length + 2, user: users[turn], x, z });
@@ -60,7 +62,7 @@ test("a packed log gives the same history, blame, past, resume and undo", async 
   }
   const past = await doc.call("digest", { revision: 5000 });
   await doc.call("compact");
-  const newest = (test, limit) => edits.filter(test).map(({ revision }) => revision).reverse().slice(0, limit);
+  const newest = (wanted, limit) => edits.filter(wanted).map(({ revision }) => revision).reverse().slice(0, limit);
 
   assert.deepEqual(await revisionsOf(doc, { user: "mal", limit: 1000 }), newest(({ user }) => user === "mal", 1000));
   for (const edge of [2, 200]) {

@@ -34,7 +34,8 @@ test("a fork needs a free, valid name that the token covers", async (t) => {
   const doc = await startDocument(t);
   await refused(doc.call("fork", { name: "world" }), "exists", "world");
   await refused(doc.call("fork", { name: "../up" }), "invalid", "name");
-  await refused(doc.call("fork", { name: "other" }, { token: doc.server.token({ doc: "world" }) }), "forbidden", "other");
+  const narrow = doc.server.token({ doc: "world" });
+  await refused(doc.call("fork", { name: "other" }, { token: narrow }), "forbidden", "other");
   assert.deepEqual(await namesOn(doc.server), ["world"]);
 });
 

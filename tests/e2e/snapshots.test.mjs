@@ -43,7 +43,8 @@ test("a snapshot's name is unique, and cannot be taken for a revision or an auto
 
 test("an automatic snapshot keeps the state before the next spell of work", async (t) => {
   const doc = await startDocument(t);
-  assert.deepEqual(await doc.call("configure", { snapshotSeconds: 1 }), { frozen: false, snapshotSeconds: 1, retentionSeconds: 0 });
+  const settings = await doc.call("configure", { snapshotSeconds: 1 });
+  assert.deepEqual(settings, { frozen: false, snapshotSeconds: 1, retentionSeconds: 0 });
   await doc.call("checkpoint");
   let x = 0;
   await eventually(async () => {
@@ -85,7 +86,8 @@ test("a restore by box takes back its voxels and objects, and nothing else", asy
   await doc.submit(...["inside", "far"].map((objectId) => onObjects("object-removed", { objectId })));
 
   await doc.submit({ action: "restored", revision, ...box([0, 0, 0], [10, 1, 1]) });
-  const xsOf = async (layerId) => [...(await doc.cells({ layerId })).keys()].map((key) => parseInt(key)).sort((a, b) => a - b);
+  const xsOf = async (layerId) =>
+    [...(await doc.cells({ layerId })).keys()].map((key) => parseInt(key)).sort((a, b) => a - b);
   assert.deepEqual([await xsOf("ground"), await xsOf("roof"), await xsOf("junk")], [[2, 24], [1], [30]]);
   assert.deepEqual((await doc.call("info")).objectLayers[0].objects.map(({ id }) => id), ["inside"]);
 });

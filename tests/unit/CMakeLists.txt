@@ -24,11 +24,8 @@ vx_add_tests(test_support)
 target_compile_definitions(test_vectors PRIVATE
   DEFAULT_VECTORS="${PROJECT_SOURCE_DIR}/../shared/vectors/model.json")
 set_tests_properties(test_vectors PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
-target_link_options(test_all_or_nothing PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+foreach(name test_all_or_nothing test_mesh_failures)
+  target_link_options(${name} PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+endforeach()
 
 add_subdirectory(../sim ../sim)
-
-foreach(name culling greedy shapes)
-  target_link_libraries(test_mesh_${name} PRIVATE m)
-endforeach()
-target_link_options(test_mesh_failures PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

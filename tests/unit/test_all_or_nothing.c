@@ -2,39 +2,13 @@
 #include "doc/carry.h"
 #include "support/check.h"
 #include "support/document.h"
+#include "support/scarcity.h"
 #include "support/scene.h"
 
 enum {
     SEEDS = 5,
     SUBMITS = 60,
 };
-
-/* The linker sends the project's allocations here. The one that brings this to 0 fails. */
-static unsigned allocations_left;
-
-static bool allocation_fails(void)
-{
-    return allocations_left && --allocations_left == 0;
-}
-
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size);
-
-void *__wrap_malloc(size_t size)
-{
-    return allocation_fails() ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    return allocation_fails() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *memory, size_t size)
-{
-    return allocation_fails() ? NULL : __real_realloc(memory, size);
-}
 
 /* Applies the commands under a hindrance that eases with `attempt`, which counts from 1. */
 typedef enum vx_code hindered(struct document *document, const struct vx_value *commands,

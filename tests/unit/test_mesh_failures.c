@@ -1,33 +1,7 @@
 /* Meshing that runs out of memory or time says so, and gives the usual result when run again. */
 #include "support/mesh_world.h"
 #include "support/saved.h"
-
-/* The linker sends the project's allocations here. The one that brings this to 0 fails. */
-static unsigned allocations_left;
-
-static bool allocation_fails(void)
-{
-    return allocations_left && --allocations_left == 0;
-}
-
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size);
-
-void *__wrap_malloc(size_t size)
-{
-    return allocation_fails() ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    return allocation_fails() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *memory, size_t size)
-{
-    return allocation_fails() ? NULL : __real_realloc(memory, size);
-}
+#include "support/scarcity.h"
 
 /* Makes the work harder by less as `attempt` rises from 1. Gives the code of a failure. */
 typedef enum vx_code hindrance(struct vx_work *work, unsigned attempt);
