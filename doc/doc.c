@@ -91,7 +91,7 @@ enum vx_code vx_get_layer(const struct vx_doc *doc, enum vx_layer_kind kind,
 {
     struct vx_str id = {0};
     VX_TRY(vx_get_name(map, name, presence, &id, error));
-    if (!id.bytes && presence == VX_OPTIONAL)
+    if (!id.bytes)
         return VX_OK;
     return vx_within(vx_find_layer(doc, kind, id, layer, error), error, name);
 }

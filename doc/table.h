@@ -37,7 +37,7 @@ enum vx_code vx_table_get(const struct vx_table *table, struct vx_str id, struct
 
 /* The nearest row before `place`, or with `upwards` the nearest at or after it. */
 enum vx_code vx_table_near(const struct vx_table *table, uint32_t place, bool upwards,
-                           struct vx_rows in, struct vx_row *row);
+                           struct vx_rows in, struct vx_row *found);
 
 /* The visitor's row is borrowed. Any code but VX_OK ends the walk and is passed on. */
 typedef enum vx_code vx_row_taker(void *context, const struct vx_row *row);

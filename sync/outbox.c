@@ -1,5 +1,6 @@
 #include "sync/outbox.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include <utlist.h>
@@ -16,6 +17,7 @@ enum vx_code vx_outbox_add(struct vx_session *session, enum vx_item_kind kind,
         (*item)->revision = session->authority->revision;
         (*item)->batch = session->authority->last_batch;
     }
+    assert(!session->outbox.items || session->outbox.items->prev);
     DL_APPEND(session->outbox.items, *item);
     if ((*item)->batch <= session->hub->journal.settled)
         vx_session_wake(session);

@@ -39,7 +39,7 @@ enum vx_filter vx_search_filter(const struct vx_search *search);
 enum vx_code vx_search_pack(struct vx_search *search, const struct vx_pack *pack, bool *may_hold);
 
 /* A vx_entry_test for a struct vx_search. It takes a footprint's whole box as written. */
-enum vx_code vx_search_entry(void *search, const struct vx_entry *entry);
+enum vx_code vx_search_entry(void *context, const struct vx_entry *entry);
 
 /* The numbers of a user's peers, added to those in `peers` and sorted with them. Blocks. */
 enum vx_code vx_add_user(struct vx_stored *stored, struct vx_str user, struct vx_buf *peers,

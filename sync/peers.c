@@ -1,5 +1,6 @@
 #include "sync/peers.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "sync/task.h"
@@ -35,6 +36,7 @@ static void free_peer(struct vx_peer *peer)
 
 static void forget(struct vx_authority *authority, struct vx_peer *peer)
 {
+    assert((peer == authority->peers) == !peer->hh.prev);
     HASH_DEL(authority->peers, peer);
     free_peer(peer);
 }

@@ -1,6 +1,7 @@
 /* A session's life: from opening, through its token, to its end. */
 #include "sync/session.h"
 
+#include <assert.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -113,6 +114,7 @@ void vx_session_wait(struct vx_session *session)
 
 static void stop_waiting(struct vx_session *session)
 {
+    assert(session->authority || !session->waiting);
     if (session->waiting)
         DL_DELETE2(session->authority->waiting, session, in_waiting.prev, in_waiting.next);
     session->waiting = session->awaits_worker = false;
