@@ -50,7 +50,7 @@ static enum vx_code take_failure(const struct check *check, const char *document
 {
     if (code != VX_STORAGE)
         return code;
-    vx_add_finding(check->problems, document, vx_index_path(check->store), "%s",
+    vx_add_finding(check->problems, document, vx_store_index(check->store)->path.text, "%s",
                    check->error->message);
     return VX_OK;
 }
@@ -90,7 +90,7 @@ static void report_root(const struct check *check, const struct vx_audit *audit,
                         const struct vx_root_row *row)
 {
     const char *state = row->address.file ? "damaged" : "missing",
-               *file = row->address.file ? "" : vx_index_path(check->store);
+               *file = row->address.file ? "" : vx_store_index(check->store)->path.text;
     vx_add_finding(check->problems, audit->name, file,
                    "the checkpoint of revision %" PRIu64 " is %s", row->revision, state);
     const struct vx_snapshot *snapshots = VX_ITEMS(&audit->head.snapshots, struct vx_snapshot);
@@ -168,25 +168,16 @@ static enum vx_code check_document(void *context, struct vx_audit *audit)
     return take_failure(check, audit->name, check_end(check, audit));
 }
 
-static enum vx_code take_verdict(void *context, sqlite3_stmt *row)
-{
-    const struct check *check = context;
-    const char *path = vx_index_path(check->store);
-    struct vx_str verdict = vx_column_str(row, 0);
-    if (!vx_str_is(verdict, "ok"))
-        vx_add_finding(check->problems, "", path, "%s is damaged: %.*s", path, (int)verdict.size,
-                       verdict.bytes);
-    return VX_OK;
-}
-
 enum vx_code vx_check_folder(struct vx_store *store, struct vx_buf *problems, bool *is_index_sound,
                              struct vx_error *error)
 {
     struct check check = {store, problems, error};
-    VX_TRY(take_failure(&check, "",
-                        vx_audit_query(store, "PRAGMA integrity_check", VX_NO_ARGUMENTS,
-                                       take_verdict, &check, error)));
+    struct vx_db *view = vx_store_index(store)->view;
+    VX_TRY(take_failure(&check, "", vx_db_check(view, error)));
     *is_index_sound = problems->size == 0;
+    if (view->seals.corrected)
+        vx_add_finding(problems, "", view->path, "page %u of %s has a flipped bit",
+                       view->seals.corrected, view->path);
     if (*is_index_sound)
         VX_TRY(take_failure(&check, "", vx_audit_each(store, 0, check_document, &check, error)));
     return vx_buf_check(problems, error);

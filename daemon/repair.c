@@ -127,13 +127,28 @@ static enum vx_code repair_document(void *context, struct vx_audit *audit)
     return rebuild_all(repair, audit);
 }
 
+/* Reads correct a flipped bit, so writing the index anew gets rid of it. */
+static enum vx_code repair_index(struct vx_db *db, struct vx_repairs *repairs,
+                                 struct vx_error *error)
+{
+    VX_TRY(vx_db_check(db, error));
+    if (!db->seals.corrected)
+        return VX_OK;
+    VX_TRY(vx_db_script(db, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)", error));
+    vx_add_finding(&repairs->done, "", db->path, "%s is written anew, without the flipped bit",
+                   db->path);
+    return VX_OK;
+}
+
 enum vx_code vx_repair_folder(const char *data, struct vx_repairs *repairs, struct vx_error *error)
 {
     struct vx_store *store = NULL;
     struct repair repair = {{.data = data, .tell = tell_record, .context = &repair, .error = error},
                             .repairs = repairs};
     VX_TRY(vx_storage_open(data, VX_AUDIT_CACHE_BYTES, &store, error));
-    enum vx_code code = vx_audit_each(store, 0, repair_document, &repair, error);
+    enum vx_code code = repair_index(vx_store_index(store)->writer, repairs, error);
+    if (code == VX_OK)
+        code = vx_audit_each(store, 0, repair_document, &repair, error);
     vx_storage_close(store);
     repairs->kept = repair.salvage.kept;
     VX_TRY(code);

@@ -11,7 +11,7 @@
 enum vx_code vx_audit_query(struct vx_store *store, const char *sql, struct vx_arguments arguments,
                             vx_row_visitor *visit, void *context, struct vx_error *error)
 {
-    struct vx_index *index = &((struct vx_folder *)store)->index;
+    struct vx_index *index = vx_store_index(store);
     struct vx_db *db = NULL;
     VX_TRY(vx_index_borrow(index, &db, error));
     return vx_index_give_back(index, db, vx_db_query(db, sql, arguments, visit, context, error));
@@ -21,7 +21,7 @@ enum vx_code vx_audit_numbers(struct vx_store *store, const char *sql,
                               struct vx_arguments arguments, uint64_t *numbers,
                               struct vx_error *error)
 {
-    struct vx_index *index = &((struct vx_folder *)store)->index;
+    struct vx_index *index = vx_store_index(store);
     struct vx_db *db = NULL;
     VX_TRY(vx_index_borrow(index, &db, error));
     return vx_index_give_back(index, db, vx_db_numbers(db, sql, arguments, numbers, error));

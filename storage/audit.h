@@ -48,8 +48,3 @@ enum vx_code vx_audit_query(struct vx_store *store, const char *sql, struct vx_a
 enum vx_code vx_audit_numbers(struct vx_store *store, const char *sql,
                               struct vx_arguments arguments, uint64_t *numbers,
                               struct vx_error *error);
-
-static inline const char *vx_index_path(const struct vx_store *store)
-{
-    return ((const struct vx_folder *)store)->index.path.text;
-}

@@ -34,7 +34,7 @@ static enum vx_code copy_doc(void *context, sqlite3_stmt *row)
 static enum vx_code copy_docs(struct vx_backup_run *run, struct vx_db *db)
 {
     struct vx_error *error = run->work->error;
-    VX_TRY(vx_backup_check_index(db, run->work));
+    VX_TRY(vx_db_check(db, error));
     VX_TRY(vx_backup_content(db, &run->content, error));
     /* One without a name is being purged, which a server on the backup finishes. */
     return vx_db_query(db, "SELECT number, name FROM docs WHERE name IS NOT NULL ORDER BY number",

@@ -44,8 +44,7 @@ enum vx_code vx_backup_copy_secret(const struct vx_backup_run *run);
 /* backup_index.c: copies one view of the source's index to `draft_index`. */
 enum vx_code vx_backup_copy_index(struct vx_backup_run *run);
 
-/* backup_index.c: SQLite's own structures, and then the history of one document. */
-enum vx_code vx_backup_check_index(struct vx_db *db, struct vx_work *work);
+/* backup_index.c */
 enum vx_code vx_backup_check_history(struct vx_db *db, const char *name, struct vx_work *work);
 
 /* backup_index.c: a hash of the documents' names, revisions, settings and snapshots. Users change

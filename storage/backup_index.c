@@ -26,6 +26,8 @@ static enum vx_code copy_pages(struct vx_backup_run *run, struct vx_db *from, st
         status = sqlite3_backup_step(copy, STEP_PAGES);
     sqlite3_backup_finish(copy);
     VX_TRY(code);
+    if (status == SQLITE_IOERR_DATA)
+        return vx_db_refused_page(from, error);
     if (status != SQLITE_DONE)
         return vx_fail(error, VX_STORAGE, "cannot copy %s to %s: %s", from->path, to->path,
                        sqlite3_errstr(status));
@@ -64,22 +66,6 @@ struct checking {
     struct vx_work *work;
     uint64_t reached; /* The last revision that the log has had. */
 };
-
-static enum vx_code take_finding(void *context, sqlite3_stmt *row)
-{
-    const struct checking *checking = context;
-    struct vx_str finding = vx_column_str(row, 0);
-    return vx_str_is(finding, "ok")
-               ? VX_OK
-               : vx_fail(checking->work->error, VX_STORAGE, "%s is damaged: %.*s",
-                         checking->db->path, (int)finding.size, finding.bytes);
-}
-
-enum vx_code vx_backup_check_index(struct vx_db *db, struct vx_work *work)
-{
-    return vx_db_query(db, "PRAGMA integrity_check(1)", VX_NO_ARGUMENTS, take_finding,
-                       &(struct checking){db, work, 0}, work->error);
-}
 
 static enum vx_code lacks_next(const struct checking *checking)
 {

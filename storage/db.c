@@ -9,14 +9,32 @@ enum {
     BUSY_TIMEOUT_MS = 10000
 };
 
+enum vx_code vx_db_refused_page(const struct vx_db *db, struct vx_error *error)
+{
+    return vx_fail(error, VX_STORAGE, "%s is damaged: page %u fails its checksum", db->path,
+                   db->seals.refused);
+}
+
 enum vx_code vx_db_error(struct vx_db *db, struct vx_error *error)
 {
     int code = sqlite3_errcode(db->sqlite), cause = sqlite3_system_errno(db->sqlite);
     if (code == SQLITE_NOMEM)
         return vx_out_of_memory(error);
+    if (sqlite3_extended_errcode(db->sqlite) == SQLITE_IOERR_DATA)
+        return vx_db_refused_page(db, error);
     bool from_system = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
     return vx_fail(error, VX_STORAGE, "%s: %s%s%s", db->path, sqlite3_errmsg(db->sqlite),
                    from_system ? ": " : "", from_system ? strerror(cause) : "");
+}
+
+static enum vx_code connect_to(struct vx_db *db, const char *name, int flags,
+                               struct vx_error *error)
+{
+    if (sqlite3_open_v2(name, &db->sqlite, flags, NULL) != SQLITE_OK)
+        return vx_db_error(db, error);
+    sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
+    vx_seals_attach(&db->seals, db->sqlite);
+    return VX_OK;
 }
 
 enum vx_code vx_db_open(const char *path, bool create, struct vx_db **opened,
@@ -27,10 +45,9 @@ enum vx_code vx_db_open(const char *path, bool create, struct vx_db **opened,
         return vx_out_of_memory(error);
     db->path = path;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-    enum vx_code code = sqlite3_open_v2(path, &db->sqlite, flags, NULL) == SQLITE_OK &&
-                                sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS) == SQLITE_OK
-                            ? vx_db_script(db, "PRAGMA synchronous = FULL", error)
-                            : vx_db_error(db, error);
+    enum vx_code code = connect_to(db, path, flags, error);
+    if (code == VX_OK)
+        code = vx_db_script(db, "PRAGMA synchronous = FULL", error);
     if (code == VX_OK)
         *opened = db;
     else
@@ -54,16 +71,13 @@ enum vx_code vx_db_view(const char *path, enum vx_db_state state, struct vx_db *
     }
     vx_buf_append(&uri, queries[state], strlen(queries[state]) + 1);
     struct vx_db *db = *opened = uri.failed ? NULL : calloc(1, sizeof *db);
-    int status =
-        db ? sqlite3_open_v2(uri.bytes, &db->sqlite, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL)
-           : SQLITE_NOMEM;
+    if (db)
+        db->path = path;
+    enum vx_code code =
+        db ? connect_to(db, uri.bytes, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error)
+           : vx_out_of_memory(error);
     vx_buf_free(&uri);
-    if (!db)
-        return vx_out_of_memory(error);
-    db->path = path;
-    if (status != SQLITE_OK)
-        return vx_db_error(db, error);
-    sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
+    VX_TRY(code);
     sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return vx_db_script(
         db, state == VX_DB_ABANDONED ? "PRAGMA locking_mode = EXCLUSIVE; BEGIN" : "BEGIN", error);
@@ -140,4 +154,25 @@ enum vx_code vx_db_numbers(struct vx_db *db, const char *sql, struct vx_argument
                            uint64_t *numbers, struct vx_error *error)
 {
     return vx_db_query(db, sql, arguments, take_numbers, numbers, error);
+}
+
+struct checking {
+    struct vx_db *db;
+    struct vx_error *error;
+};
+
+static enum vx_code take_verdict(void *context, sqlite3_stmt *row)
+{
+    const struct checking *checking = context;
+    struct vx_str verdict = vx_column_str(row, 0);
+    return vx_str_is(verdict, "ok") ? VX_OK
+                                    : vx_fail(checking->error, VX_STORAGE, "%s is damaged: %.*s",
+                                              checking->db->path, (int)verdict.size, verdict.bytes);
+}
+
+enum vx_code vx_db_check(struct vx_db *db, struct vx_error *error)
+{
+    enum vx_code code = vx_db_query(db, "PRAGMA integrity_check(1)", VX_NO_ARGUMENTS, take_verdict,
+                                    &(struct checking){db, error}, error);
+    return db->seals.refused ? vx_db_refused_page(db, error) : code;
 }

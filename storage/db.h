@@ -1,9 +1,8 @@
 /* One SQLite connection, for one thread at a time. It prepares each statement once. */
 #pragma once
 
-#include <sqlite3.h>
-
 #include "doc/value.h"
+#include "storage/seals.h"
 
 #define VX_DB_STATEMENTS 64
 
@@ -11,6 +10,7 @@ struct vx_db {
     struct vx_db *next; /* In a pool. */
     sqlite3 *sqlite;
     const char *path;
+    struct vx_seals seals;
     struct {
         const char *sql;
         sqlite3_stmt *statement;
@@ -35,6 +35,12 @@ void vx_db_close(struct vx_db *db);
 
 /* A VX_STORAGE error from the connection's last failure. */
 enum vx_code vx_db_error(struct vx_db *db, struct vx_error *error);
+
+/* The same for a failure with SQLITE_IOERR_DATA. */
+enum vx_code vx_db_refused_page(const struct vx_db *db, struct vx_error *error);
+
+/* Reads every page, and fails at the first fault in one or in how they hang together. */
+enum vx_code vx_db_check(struct vx_db *db, struct vx_error *error);
 
 /* Runs statements that take no arguments. */
 enum vx_code vx_db_script(struct vx_db *db, const char *sql, struct vx_error *error);

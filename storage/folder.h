@@ -23,6 +23,11 @@ static inline struct vx_folder *vx_folder_of(const struct vx_stored *stored)
     return (struct vx_folder *)stored->store;
 }
 
+static inline struct vx_index *vx_store_index(struct vx_store *store)
+{
+    return &((struct vx_folder *)store)->index;
+}
+
 struct vx_path vx_doc_folder(const struct vx_folder *folder, uint64_t doc);
 struct vx_path vx_draft_folder(struct vx_folder *folder);
 

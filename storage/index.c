@@ -9,13 +9,12 @@
 #define TEXT(number) TEXT_OF(number)
 
 #define APPLICATION_ID 0x56585359 /* "VXSY" */
-#define VERSION 1
 
 /* clang-format off */
 static const char schema[] =
     "BEGIN;"
     "PRAGMA application_id = " TEXT(APPLICATION_ID) ";"
-    "PRAGMA user_version = " TEXT(VERSION) ";"
+    "PRAGMA user_version = " TEXT(VX_INDEX_VERSION) ";"
     "CREATE TABLE docs (number INTEGER PRIMARY KEY AUTOINCREMENT CHECK (number < 1 << 23),"
     "  name TEXT UNIQUE, deleted INTEGER NOT NULL DEFAULT 0, frozen INTEGER NOT NULL DEFAULT 0,"
     "  snapshot_seconds INTEGER NOT NULL DEFAULT 3600, snapshot_ms INTEGER NOT NULL DEFAULT 0,"
@@ -74,10 +73,10 @@ static enum vx_code check_or_create(struct vx_db *db, bool may_create, struct vx
                        db->path);
     if (found[TABLES] && found[ID] != APPLICATION_ID)
         return vx_fail(error, VX_STORAGE, "%s is not a voxsync index", db->path);
-    if (found[TABLES] && found[FORMAT] != VERSION)
+    if (found[TABLES] && found[FORMAT] != VX_INDEX_VERSION)
         return vx_fail(error, VX_STORAGE,
                        "%s has format version %" PRIu64 ", and this voxsync reads %d", db->path,
-                       found[FORMAT], VERSION);
+                       found[FORMAT], VX_INDEX_VERSION);
     if (sqlite3_db_readonly(db->sqlite, "main") && !may_create)
         return VX_OK;
     VX_TRY(

@@ -42,7 +42,7 @@ static inline struct vx_address vx_column_address(sqlite3_stmt *row, int first)
         (uint32_t)vx_column_number(row, first + 2), (uint32_t)vx_column_number(row, first + 3)};
 }
 
-/* SQLite has no checksums of its own. */
+/* The seals of the pages do not reach into the write-ahead log, where the latest rows are. */
 uint64_t vx_log_checksum(uint64_t doc, const struct vx_log_row *row);
 
 /* index.c. Close it after a failure too. Unless `may_create`, it must hold an index already. */

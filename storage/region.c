@@ -13,6 +13,7 @@
 
 #include "doc/bytes.h"
 #include "storage/compression.h"
+#include "storage/crc.h"
 
 #define MAGIC "VOXSYNCR"
 
@@ -56,8 +57,7 @@ static enum vx_code check_header(int descriptor, const char *path, uint32_t file
 
 static uint32_t checksum_of(const char *record, uint32_t stream_size)
 {
-    return (uint32_t)crc32(0, (const Bytef *)record + CHECKSUM_BYTES,
-                           RECORD_HEAD_BYTES - CHECKSUM_BYTES + stream_size);
+    return vx_crc(record + CHECKSUM_BYTES, RECORD_HEAD_BYTES - CHECKSUM_BYTES + stream_size);
 }
 
 static enum vx_code read_record(struct vx_regions *regions, int descriptor, const char *path,
@@ -310,20 +310,6 @@ bool vx_region_is_newer(const struct vx_regions *regions, uint32_t file)
            vx_read_le(header + MAGIC_BYTES, 4) > VERSION;
 }
 
-/* A CRC is linear, so the difference that one wrong bit makes to it tells that bit's place. */
-static bool correct_bit(char *stream, size_t size, uint32_t difference)
-{
-    const uint32_t polynomial = 0xedb88320;
-    uint32_t effect = polynomial;
-    for (size_t bit = 8 * size; bit-- > 0; effect = effect >> 1 ^ (effect & 1 ? polynomial : 0)) {
-        if (effect == difference) {
-            ((uint8_t *)stream)[bit / 8] ^= (uint8_t)(1U << bit % 8);
-            return true;
-        }
-    }
-    return false;
-}
-
 bool vx_region_recover(const struct vx_regions *regions, struct vx_address address, unsigned kind,
                        struct vx_buf *space, struct vx_str *stream)
 {
@@ -339,7 +325,8 @@ bool vx_region_recover(const struct vx_regions *regions, struct vx_address addre
     vx_write_le(vx_write_le((uint8_t *)space->bytes + CHECKSUM_BYTES, kind, 1), address.size, 4);
     *stream = (struct vx_str){space->bytes + RECORD_HEAD_BYTES, address.size};
     uint32_t difference = checksum_of(space->bytes, address.size) ^ address.checksum;
-    return !difference || correct_bit(space->bytes + RECORD_HEAD_BYTES, address.size, difference);
+    return !difference ||
+           vx_crc_correct(space->bytes + RECORD_HEAD_BYTES, address.size, difference);
 }
 
 enum vx_code vx_region_put_back(struct vx_regions *regions, struct vx_address address,

@@ -21,23 +21,18 @@ struct vx_path vx_draft_folder(struct vx_folder *folder)
     return vx_path(folder->drafts.text, "%u", atomic_fetch_add(&folder->draft_count, 1));
 }
 
-static struct vx_index *index_of(struct vx_store *store)
-{
-    return &((struct vx_folder *)store)->index;
-}
-
 static enum vx_code list(struct vx_store *store, vx_doc_visitor *visit, void *context,
                          struct vx_error *error)
 {
     struct vx_db *db = NULL;
-    VX_TRY(vx_index_borrow(index_of(store), &db, error));
-    return vx_index_give_back(index_of(store), db, vx_index_list(db, visit, context, error));
+    VX_TRY(vx_index_borrow(vx_store_index(store), &db, error));
+    return vx_index_give_back(vx_store_index(store), db, vx_index_list(db, visit, context, error));
 }
 
 static enum vx_code create(struct vx_store *store, const char *name, const struct vx_log_row *first,
                            struct vx_error *error)
 {
-    return vx_index_create(index_of(store), name, first, error);
+    return vx_index_create(vx_store_index(store), name, first, error);
 }
 
 static enum vx_code open_doc(struct vx_store *store, const char *name, struct vx_stored **stored,
@@ -79,20 +74,20 @@ static void close_doc(struct vx_stored *stored)
 static enum vx_code commit(struct vx_store *store, const struct vx_write *writes,
                            struct vx_error *error)
 {
-    return vx_index_commit(index_of(store), writes, error);
+    return vx_index_commit(vx_store_index(store), writes, error);
 }
 
 static enum vx_code probe(struct vx_store *store, struct vx_error *error)
 {
-    return vx_index_probe(index_of(store), error);
+    return vx_index_probe(vx_store_index(store), error);
 }
 
 static enum vx_code read_log(struct vx_stored *stored, uint64_t after, vx_log_visitor *visit,
                              void *context, struct vx_error *error)
 {
     struct vx_db *db = NULL;
-    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
-    return vx_index_give_back(index_of(stored->store), db,
+    VX_TRY(vx_index_borrow(vx_store_index(stored->store), &db, error));
+    return vx_index_give_back(vx_store_index(stored->store), db,
                               vx_index_read_log(db, stored->number, after, visit, context, error));
 }
 
@@ -100,23 +95,23 @@ static enum vx_code read_back(struct vx_stored *stored, const struct vx_backward
                               struct vx_error *error)
 {
     struct vx_db *db = NULL;
-    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
-    return vx_index_give_back(index_of(stored->store), db,
+    VX_TRY(vx_index_borrow(vx_store_index(stored->store), &db, error));
+    return vx_index_give_back(vx_store_index(stored->store), db,
                               vx_index_read_back(db, stored->number, backwards, error));
 }
 
 static enum vx_code pack(struct vx_stored *stored, const struct vx_pack *made,
                          struct vx_error *error)
 {
-    return vx_index_pack(index_of(stored->store), stored->number, made, error);
+    return vx_index_pack(vx_store_index(stored->store), stored->number, made, error);
 }
 
 static enum vx_code name_peer(struct vx_stored *stored, uint64_t peer,
                               char user[VX_MAX_NAME_BYTES + 1], struct vx_error *error)
 {
     struct vx_db *db = NULL;
-    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
-    return vx_index_give_back(index_of(stored->store), db,
+    VX_TRY(vx_index_borrow(vx_store_index(stored->store), &db, error));
+    return vx_index_give_back(vx_store_index(stored->store), db,
                               vx_index_name_peer(db, stored->number, peer, user, error));
 }
 
@@ -124,8 +119,8 @@ static enum vx_code find_peer(struct vx_stored *stored, struct vx_peer_row *peer
                               struct vx_buf *rejections, struct vx_error *error)
 {
     struct vx_db *db = NULL;
-    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
-    return vx_index_give_back(index_of(stored->store), db,
+    VX_TRY(vx_index_borrow(vx_store_index(stored->store), &db, error));
+    return vx_index_give_back(vx_store_index(stored->store), db,
                               vx_index_find_peer(db, stored->number, peer, rejections, error));
 }
 
@@ -133,8 +128,8 @@ static enum vx_code find_user(struct vx_stored *stored, struct vx_str user, stru
                               struct vx_error *error)
 {
     struct vx_db *db = NULL;
-    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
-    return vx_index_give_back(index_of(stored->store), db,
+    VX_TRY(vx_index_borrow(vx_store_index(stored->store), &db, error));
+    return vx_index_give_back(vx_store_index(stored->store), db,
                               vx_index_find_user(db, stored->number, user, peers, error));
 }
 
@@ -143,8 +138,8 @@ static enum vx_code load_root(struct vx_stored *stored, uint64_t oldest, uint64_
 {
     struct vx_db *db = NULL;
     struct vx_root_row root = {.revision = *revision};
-    VX_TRY(vx_index_borrow(index_of(stored->store), &db, error));
-    VX_TRY(vx_index_give_back(index_of(stored->store), db,
+    VX_TRY(vx_index_borrow(vx_store_index(stored->store), &db, error));
+    VX_TRY(vx_index_give_back(vx_store_index(stored->store), db,
                               vx_index_find_root(db, stored->number, &root, error)));
     *revision = root.revision;
     *doc = NULL;

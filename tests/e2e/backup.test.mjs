@@ -148,12 +148,13 @@ test("a damaged record in the source fails the backup, and the earlier one stays
   assert.deepEqual(await (await serveCopy(t, path)).cells(), await doc.cells());
 });
 
-test("a damaged row of the log fails the backup, and what it leaves cannot be served", async (t) => {
+test("a damaged page of the index fails the backup, and what it leaves cannot be served", async (t) => {
   const { doc, server, path } = await startWorld(t);
   await doc.submit(addObjectLayer("needle in the log"));
   await server.stop();
   const index = join(server.data, "index.sqlite");
-  flipBit(index, readFileSync(index).indexOf("needle in the log"));
+  const needle = readFileSync(index).indexOf("needle in the log");
+  for (const place of [needle, needle + 1]) flipBit(index, place);
   await server.start();
   await refused(backUp(server, path), "storage", index, "checksum");
   const { status, stderr } = run("voxsyncd", ["--data", path, "--listen", "127.0.0.1:0"]);

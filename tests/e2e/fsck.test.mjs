@@ -31,6 +31,12 @@ function rewrite(file, change) {
   writeFileSync(file, bytes);
 }
 
+/** Makes a change to the index one that the checksums of its pages do not show. */
+const unsealed = (change) => (bytes) => {
+  change(bytes);
+  for (let end = 4096; end <= bytes.length; end += 4096) bytes.fill(0, end - 8, end);
+};
+
 /** Zeroes the stream of the file's first chunk. */
 function wipeChunk(bytes) {
   let start = 16;
@@ -195,7 +201,9 @@ test("a file of a future version is named and left alone, and other documents ar
 
 const MARK = "a layer to find in the log";
 const INDEX_DAMAGE = {
-  "a flipped bit in its log": [/fails its checksum/, (bytes) => (bytes[bytes.indexOf(MARK)] ^= 1)],
+  "a changed byte in its log": [/page \d+ fails its checksum/, (bytes) => (bytes[bytes.indexOf(MARK)] ^= 255)],
+  "a changed snapshot": [/page \d+ fails its checksum/, (bytes) => bytes.write("later", bytes.indexOf("early"))],
+  "a changed log that has no seals": [/of the log fails/, unsealed((bytes) => (bytes[bytes.indexOf(MARK)] ^= 1))],
   "a wiped page": [/malformed|damaged/, (bytes) => bytes.fill(0, 4096, 8192)],
   "a future version": [/format version 2/, (bytes) => bytes.writeUInt32BE(2, 60)],
 };
@@ -214,6 +222,21 @@ for (const [how, [cause, damage]] of Object.entries(INDEX_DAMAGE)) {
     assert.ok(!existsSync(join(server.data, "replaced")));
   });
 }
+
+test("a flipped bit in the index is served as the right content, found and repaired", async (t) => {
+  const { server, digests, expected } = await startSaved(t);
+  await server.stop();
+  const index = join(server.data, "index.sqlite");
+  rewrite(index, (bytes) => (bytes[bytes.indexOf("early\x02") + "early".length] ^= 1));
+  await server.start();
+  assert.deepEqual(await digests(), expected);
+  await server.stop();
+  assert.match(messagesOf(fsck(server).problems), /index.sqlite has a flipped bit/);
+  const { status, repaired } = fsck(server, "--repair");
+  assert.deepEqual([status, repaired.map(({ file }) => file)], [0, [index]]);
+  await server.start();
+  assert.deepEqual(await digests(), expected);
+});
 
 /** The address of each root record in a region file, as the bytes that SQLite stores for it. */
 function rootAddresses(bytes) {
@@ -241,9 +264,9 @@ test("a sound checkpoint with another content than the log gives is found, and n
   const shapes = addresses.map((fields) => fields.map(({ length }) => length).join());
   const later = shapes.findIndex((shape, index) => shapes.indexOf(shape) < index);
   const [wrong, right] = [shapes.indexOf(shapes[later]), later].map((index) => Buffer.concat(addresses[index]));
-  rewrite(join(server.data, "index.sqlite"), (bytes) => {
+  rewrite(join(server.data, "index.sqlite"), unsealed((bytes) => {
     while (bytes.includes(right)) bytes.set(wrong, bytes.indexOf(right));
-  });
+  }));
   const { status, problems, repaired } = fsck(server, "--repair");
   assert.deepEqual([status, repaired], [1, []]);
   assert.match(messagesOf(problems), new RegExp(`to ${4 + later} gives another digest`));
@@ -256,9 +279,9 @@ test("a snapshot without a checkpoint gets one from the log", async (t) => {
   const saved = await doc.submit(dot(2));
   await doc.call("snapshot.create", { name: "astray" });
   await server.stop();
-  rewrite(join(server.data, "index.sqlite"), (bytes) => {
+  rewrite(join(server.data, "index.sqlite"), unsealed((bytes) => {
     bytes["astray".length + bytes.indexOf(`astray${String.fromCharCode(saved)}`)] = unsaved;
-  });
+  }));
   assert.match(messagesOf(fsck(server).problems), /snapshot "astray" is missing/);
   assert.equal(fsck(server, "--repair").status, 0);
   await server.start();

@@ -6,7 +6,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC vx_sync vx_storage PkgConfig::cmocka m PRIVATE PkgConfig::sqlite)
+target_link_libraries(test_support PUBLIC vx_sync vx_storage PkgConfig::cmocka m)
 
 # Makes a program and a test of each test_*.c in the calling folder.
 function(vx_add_tests library)

@@ -1,6 +1,8 @@
 /* The store's index: the log, peers and epochs, and the guards on a data folder. */
+#include <stdio.h>
 #include <unistd.h>
 
+#include "storage/db.h"
 #include "storage/storage.h"
 #include "support/check.h"
 #include "support/saved.h"
@@ -143,6 +145,78 @@ TEST(documents_are_listed_by_name_each_at_its_own_revision)
     vx_buf_free(&list);
 }
 
+static void write_every_table(void)
+{
+    struct vx_rejection rejection = {.peer = 7, .seq = 3};
+    vx_error_set(&rejection.error, VX_EXISTS, "taken");
+    write_history();
+    commit((struct vx_write){.kind = VX_WRITE_REJECTION, .rejection = &rejection});
+    commit((struct vx_write){.kind = VX_WRITE_PEER,
+                             .peer = {7, vx_str("ada"), vx_str("k"), .seq = 3, .undo_top = 5}});
+    commit((struct vx_write){.kind = VX_WRITE_EPOCH, .epoch = {.id = 99, .start = 2}});
+    commit((struct vx_write){.kind = VX_WRITE_SNAPSHOT,
+                             .snapshot = &(struct vx_snapshot){"kept", .revision = 1}});
+}
+
+static enum vx_code print_row(void *out, sqlite3_stmt *row)
+{
+    for (int column = 0; column < sqlite3_column_count(row); column++) {
+        vx_buf_append_str(out, vx_column_str(row, column));
+        vx_buf_append(out, ",", 1);
+    }
+    return VX_OK;
+}
+
+/* Puts `bytes` in the place of the index, and reads all its tables. */
+static enum vx_code dump(struct vx_str bytes, struct vx_buf *out)
+{
+    static const char sql[] = "SELECT * FROM docs, log, roots, snapshots, rejections, epochs,"
+                              " peers INDEXED BY peers_by_client WHERE client_id = 'k'";
+    struct vx_path path = vx_path(saved.folder.text, "index.sqlite");
+    FILE *file = fopen(path.text, "r+b");
+    assert_int_equal(fwrite(bytes.bytes, 1, bytes.size, file), bytes.size);
+    fclose(file);
+    struct vx_db *db = NULL;
+    out->size = 0;
+    enum vx_code code = vx_db_view(path.text, VX_DB_CLOSED, &db, &saved.error);
+    if (code == VX_OK)
+        code = vx_db_query(db, sql, VX_NO_ARGUMENTS, print_row, out, &saved.error);
+    vx_db_close(db);
+    return code;
+}
+
+TEST(a_flipped_bit_in_the_index_is_corrected_and_worse_damage_is_named)
+{
+    struct vx_buf bytes = {0}, expected = {0}, found = {0};
+    unsigned refusals = 0;
+    write_every_table();
+    saved_close();
+    assert_ok(vx_read_whole(vx_path(saved.folder.text, "index.sqlite").text, &bytes, &saved.error),
+              &saved.error);
+    assert_ok(dump(vx_buf_str(&bytes), &expected), &saved.error);
+    assert_int_not_equal(expected.size, 0);
+    for (size_t at = 0; at < bytes.size; at++) {
+        /* The ends of a page hold its head, its seal and its rows. */
+        if ((at + 40) % 4096 >= 40 + (at < 4096 ? 112 : 12))
+            continue;
+        for (unsigned bits = 1; bits <= 3; bits += 2) {
+            ((uint8_t *)bytes.bytes)[at] ^= (uint8_t)(bits << at % 7);
+            if (dump(vx_buf_str(&bytes), &found) == VX_OK) {
+                require(vx_str_equal(vx_buf_str(&found), vx_buf_str(&expected)), "byte %zu", at);
+            } else {
+                require(bits > 1, "byte %zu: %s", at, saved.error.message);
+                assert_fails(saved.error.code, &saved.error, VX_STORAGE, "index.sqlite");
+                refusals++;
+            }
+            ((uint8_t *)bytes.bytes)[at] ^= (uint8_t)(bits << at % 7);
+        }
+    }
+    assert_in_range(refusals, 400, bytes.size);
+    vx_buf_free(&bytes);
+    vx_buf_free(&expected);
+    vx_buf_free(&found);
+}
+
 TEST(a_second_store_on_the_folder_is_refused_until_the_first_closes)
 {
     struct vx_store *second = NULL;
@@ -178,6 +252,7 @@ int main(void)
         SAVED_TEST(a_peer_is_found_again_with_its_latest_rejections),
         SAVED_TEST(the_latest_epochs_are_kept_in_their_order),
         SAVED_TEST(documents_are_listed_by_name_each_at_its_own_revision),
+        SAVED_TEST(a_flipped_bit_in_the_index_is_corrected_and_worse_damage_is_named),
         SAVED_TEST(a_second_store_on_the_folder_is_refused_until_the_first_closes),
         SAVED_TEST(an_index_from_the_future_or_of_another_program_is_refused),
         SAVED_TEST(a_lost_index_is_not_made_anew_beside_region_files),

@@ -1,8 +1,8 @@
 #include "support/saved.h"
 
-#include <sqlite3.h>
 #include <sys/stat.h>
 
+#include "storage/db.h"
 #include "storage/storage.h"
 #include "support/check.h"
 
@@ -40,6 +40,7 @@ void saved_close(void)
 {
     document_free(&saved.document);
     vx_buf_free(&saved.head.epochs);
+    vx_buf_free(&saved.head.snapshots);
     if (saved.stored)
         saved.store->close(saved.stored);
     if (saved.store)
@@ -86,11 +87,11 @@ void saved_save(void)
 
 void saved_tamper(const char *sql)
 {
-    sqlite3 *index = NULL;
-    assert_int_equal(sqlite3_open(vx_path(saved.folder.text, "index.sqlite").text, &index),
-                     SQLITE_OK);
-    assert_int_equal(sqlite3_exec(index, sql, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(index);
+    struct vx_db *index = NULL;
+    struct vx_path path = vx_path(saved.folder.text, "index.sqlite");
+    assert_ok(vx_db_open(path.text, false, &index, &saved.error), &saved.error);
+    assert_ok(vx_db_script(index, sql, &saved.error), &saved.error);
+    vx_db_close(index);
 }
 
 size_t saved_region_size(void)
