@@ -137,7 +137,7 @@ static enum vx_code pass_over(void *context, const struct vx_pack *pack, bool *w
 static enum vx_code check_end(const struct check *check, const struct vx_audit *audit)
 {
     uint64_t reached = 0;
-    VX_TRY(vx_audit_numbers(check->store, "SELECT max(revision) FROM peers WHERE doc = ?",
+    VX_TRY(vx_store_numbers(check->store, "SELECT max(revision) FROM peers WHERE doc = ?",
                             VX_ARGUMENTS(vx_number(audit->parts.stored.number)), &reached,
                             check->error));
     return reached > audit->head.revision
@@ -161,7 +161,7 @@ static enum vx_code check_document(void *context, struct vx_audit *audit)
     VX_TRY(take_failure(check, audit->name, check_span(check, audit, base, NULL)));
     for (enum vx_filter filter = 0; filter < VX_NO_FILTER; filter++) {
         struct vx_backwards packs = {audit->head.packed_revision, pass_over, filter, note_reference,
-                                     &(bool){false}};
+                                     .context = &(bool){false}};
         VX_TRY(take_failure(check, audit->name,
                             check->store->read_back(&audit->parts.stored, &packs, check->error)));
     }

@@ -122,6 +122,8 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
     uv_signal_start(&daemon->signals[1], on_signal, SIGINT);
     VX_TRY(vx_storage_open(settings->data, (size_t)settings->cache_bytes, &daemon->store, error));
     VX_TRY(vx_host_start(&daemon->host, &daemon->loop, settings->data, error));
+    if (vx_storage_trouble(daemon->store))
+        daemon->host.host.report(&daemon->host.host, "", vx_storage_trouble(daemon->store));
     struct vx_checkpoint_policy policy = {settings->checkpoint_seconds * 1000,
                                           (uint64_t)settings->checkpoint_bytes};
     if (!(daemon->connections.hub = vx_hub_new(&daemon->host.host, daemon->store, policy)))

@@ -18,7 +18,7 @@ struct fsck {
 static enum vx_code read_generation(struct vx_store *store, uint64_t generation[2],
                                     struct vx_error *error)
 {
-    return vx_audit_numbers(store,
+    return vx_store_numbers(store,
                             "SELECT sum(first_file - 1), ifnull((SELECT seq FROM sqlite_sequence), "
                             "0) - count(name) FROM docs",
                             VX_NO_ARGUMENTS, generation, error);

@@ -97,7 +97,7 @@ static enum vx_code put_rows(struct inspection *inspection, const struct vx_stor
 {
     struct vx_buf *out = &inspection->out;
     uint64_t found[3] = {0};
-    VX_TRY(vx_audit_numbers(stored->store, sql,
+    VX_TRY(vx_store_numbers(stored->store, sql,
                             VX_ARGUMENTS(vx_revision_key(stored->number, 0),
                                          vx_revision_key(stored->number, VX_MAX_REVISION)),
                             found, inspection->error));

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -62,6 +63,11 @@ static enum vx_code run(int argc, char **argv, struct vx_error *error)
 
 int main(int argc, char **argv)
 {
+#ifdef M_ARENA_MAX
+    /* With an arena for each thread, what one worker evicts from the cache is of no use to the
+     * next, and the process grows to several times its budget. */
+    mallopt(M_ARENA_MAX, 1);
+#endif
     umask(077);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* A file size limit is a failed write like any other. */

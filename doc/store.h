@@ -13,6 +13,9 @@
 #define VX_KEPT_EPOCHS 1024
 #define VX_KEPT_REJECTIONS 1024
 
+/* Checkpoints lie at most this many revisions apart, once upkeep has caught up. */
+#define VX_REPLAYED_REVISIONS 49152
+
 /* Consecutive revisions: those above `last - count`. */
 struct vx_log_row {
     uint64_t last;
@@ -104,6 +107,7 @@ struct vx_stored {
 /* What `open` found. */
 struct vx_head {
     uint64_t revision;
+    int64_t saved_ms; /* The time of the latest checkpoint. */
     uint64_t last_peer;
     uint64_t packed_revision; /* The last that is in a pack, or 0. */
     uint64_t floor;           /* Of the revisions before it, only those of snapshots are left. */
@@ -137,13 +141,20 @@ struct vx_backwards {
     enum vx_filter filter;
     vx_log_visitor *visit;
     void *context;
+
+    uint64_t floor; /* Of the log that was visited: history may be pruned at any time. */
 };
 
 struct vx_thinning {
     int64_t now_ms, retention_ms;
-    uint64_t floor; /* It may rise. */
 
-    bool wants_compaction;
+    uint64_t floor; /* Afterwards. */
+};
+
+enum vx_urge {
+    VX_IF_IT_PAYS,
+    VX_IF_IT_PAYS_BESIDE_A_SAVE, /* What lies behind the latest root may yet be pointed to. */
+    VX_IN_ANY_CASE,
 };
 
 struct vx_backup {
@@ -157,8 +168,8 @@ struct vx_backup {
 struct vx_compaction;
 
 struct vx_store {
-    /* Visits the documents by name. */
-    enum vx_code (*list)(struct vx_store *store, vx_doc_visitor *visit, void *context,
+    /* Visits the documents by name: the deleted ones, or the others. */
+    enum vx_code (*list)(struct vx_store *store, bool deleted, vx_doc_visitor *visit, void *context,
                          struct vx_error *error);
 
     /* Adds a document durably, with its first revisions unless `first->count` is 0. */
@@ -190,7 +201,8 @@ struct vx_store {
     enum vx_code (*find_user)(struct vx_stored *stored, struct vx_str user, struct vx_buf *peers,
                               struct vx_error *error);
 
-    /* Visits the rows that end above the revision `after`, in order. */
+    /* Visits the rows that end above the revision `after`, in order. Gives VX_NOT_FOUND if
+     * the next has been pruned. */
     enum vx_code (*read_log)(struct vx_stored *stored, uint64_t after, vx_log_visitor *visit,
                              void *context, struct vx_error *error);
 
@@ -209,7 +221,7 @@ struct vx_store {
     enum vx_code (*save_root)(struct vx_stored *stored, struct vx_doc *doc,
                               struct vx_address *address, struct vx_error *error);
 
-    enum vx_code (*read_back)(struct vx_stored *stored, const struct vx_backwards *backwards,
+    enum vx_code (*read_back)(struct vx_stored *stored, struct vx_backwards *backwards,
                               struct vx_error *error);
 
     /* Gives "" for a peer that is no user. */
@@ -226,9 +238,10 @@ struct vx_store {
     enum vx_code (*thin)(struct vx_stored *stored, struct vx_thinning *thinning,
                          struct vx_error *error);
 
-    /* Copies what the saved versions reach, while all else goes on. `abandon` ends a compaction. */
-    enum vx_code (*compact)(struct vx_stored *stored, struct vx_compaction **compaction,
-                            struct vx_work *work);
+    /* Copies what the saved versions reach, while all else goes on; or leaves `*compaction` NULL.
+     * `abandon` ends a compaction. */
+    enum vx_code (*compact)(struct vx_stored *stored, enum vx_urge urge,
+                            struct vx_compaction **compaction, struct vx_work *work);
 
     /* Makes the copy the document's. No root may be committed meanwhile, and no version from before
      * may be committed afterwards; those can be read until the `sweep`. */
@@ -238,8 +251,9 @@ struct vx_store {
     /* Removes what a switch has left behind, or gives VX_WAIT if it cannot yet. */
     enum vx_code (*sweep)(struct vx_stored *stored, struct vx_error *error);
 
-    /* Adds a document whose revision 0 is a copy of a version that `save_root` has saved. */
-    enum vx_code (*fork)(struct vx_stored *stored, struct vx_address root, const char *name,
+    /* Adds a document whose revision 0 is a copy of `version`, which must have no other owner and
+     * can only be released afterwards. */
+    enum vx_code (*fork)(struct vx_stored *stored, struct vx_doc *version, const char *name,
                          int64_t now_ms, struct vx_work *work);
 
     /* Removes a deleted document for good. Only `close` may follow. */

@@ -5,27 +5,7 @@
 #include <xxhash.h>
 
 #include "doc/summary.h"
-#include "doc/tree.h"
-#include "storage/root.h"
-
-enum vx_code vx_audit_query(struct vx_store *store, const char *sql, struct vx_arguments arguments,
-                            vx_row_visitor *visit, void *context, struct vx_error *error)
-{
-    struct vx_index *index = vx_store_index(store);
-    struct vx_db *db = NULL;
-    VX_TRY(vx_index_borrow(index, &db, error));
-    return vx_index_give_back(index, db, vx_db_query(db, sql, arguments, visit, context, error));
-}
-
-enum vx_code vx_audit_numbers(struct vx_store *store, const char *sql,
-                              struct vx_arguments arguments, uint64_t *numbers,
-                              struct vx_error *error)
-{
-    struct vx_index *index = vx_store_index(store);
-    struct vx_db *db = NULL;
-    VX_TRY(vx_index_borrow(index, &db, error));
-    return vx_index_give_back(index, db, vx_db_numbers(db, sql, arguments, numbers, error));
-}
+#include "storage/walk.h"
 
 static uint64_t hash_of(const struct vx_summary *summary)
 {
@@ -92,56 +72,51 @@ static enum vx_code load_noting(struct vx_source *source, struct vx_part *stub,
     return code;
 }
 
-static enum vx_code walk(struct vx_audit *audit, struct vx_part *stub, bool *is_whole,
-                         struct vx_work *work);
-
-static enum vx_code examine(struct vx_audit *audit, struct vx_audited *record, struct vx_part *part,
-                            struct vx_work *work)
-{
-    /* The loader takes the pointer's word for the summary. */
-    struct vx_summary summary;
-    atomic_store(&part->summed, 0);
-    VX_TRY(vx_summarize(part, work, &summary));
-    if (hash_of(&summary) != record->summary)
-        return blame_summary(audit, record, work->error);
-    record->is_whole = true;
-    for (unsigned slot = 0; part->kind == VX_NODE && slot < VX_NODE_SLOTS; slot++)
-        VX_TRY(walk(audit, ((struct vx_node *)part)->children[slot], &record->is_whole, work));
-    return VX_OK;
-}
-
-/* Clears `is_whole` if there is damage at or below `stub`. */
-static enum vx_code walk(struct vx_audit *audit, struct vx_part *stub, bool *is_whole,
-                         struct vx_work *work)
-{
-    if (!stub)
-        return VX_OK;
-    struct vx_audited *record = find(audit, vx_address_of(stub));
-    if (!record) {
-        struct vx_part *part = NULL;
-        VX_TRY(note(audit, vx_address_of(stub), stub, &record, work->error));
-        enum vx_code code = vx_load(stub, work, &part);
-        if (code == VX_OK)
-            code = examine(audit, record, part, work);
-        vx_release(part);
-        VX_TRY(code == VX_STORAGE ? VX_OK : code);
-    } else if (record->summary != hash_of(&stub->summary)) {
-        VX_TRY(blame_summary(audit, record, work->error));
-    }
-    *is_whole &= record->is_whole;
-    return VX_OK;
-}
-
 struct descent {
+    struct vx_walk walk;
     struct vx_audit *audit;
-    bool *is_whole;
-    struct vx_work work;
+    uint64_t faults; /* How often it has met a record that is not whole. */
 };
 
-static enum vx_code descend(void *context, struct vx_part *stub)
+/* Leaves `*loaded` NULL if the record is damaged. */
+static enum vx_code examine(struct descent *descent, struct vx_audited *record,
+                            struct vx_part *stub, struct vx_part **loaded)
 {
-    struct descent *descent = context;
-    return walk(descent->audit, stub, descent->is_whole, &descent->work);
+    struct vx_work *work = &descent->walk.work;
+    struct vx_summary summary;
+    enum vx_code code = vx_load(stub, work, loaded);
+    if (code != VX_OK)
+        return code == VX_STORAGE ? VX_OK : code;
+    /* The loader takes the pointer's word for the summary. */
+    atomic_store(&(*loaded)->summed, 0);
+    VX_TRY(vx_summarize(*loaded, work, &summary));
+    if (hash_of(&summary) == record->summary)
+        return VX_OK;
+    vx_release(*loaded);
+    *loaded = NULL;
+    return blame_summary(descent->audit, record, work->error);
+}
+
+static enum vx_code enter(struct vx_walk *walk, struct vx_part *stub, struct vx_part **loaded)
+{
+    struct descent *descent = (struct descent *)walk;
+    struct vx_audited *record = find(descent->audit, vx_address_of(stub));
+    if (!record) {
+        VX_TRY(note(descent->audit, vx_address_of(stub), stub, &record, walk->work.error));
+        record->earlier_faults = descent->faults;
+        VX_TRY(examine(descent, record, stub, loaded));
+    } else if (record->summary != hash_of(&stub->summary)) {
+        VX_TRY(blame_summary(descent->audit, record, walk->work.error));
+    }
+    descent->faults += !*loaded && !record->is_whole;
+    return VX_OK;
+}
+
+static void leave(struct vx_walk *walk, struct vx_part *stub)
+{
+    struct descent *descent = (struct descent *)walk;
+    struct vx_audited *record = find(descent->audit, vx_address_of(stub));
+    record->is_whole = descent->faults == record->earlier_faults;
 }
 
 enum vx_code vx_audit_load(struct vx_audit *audit, const struct vx_audited_root *root,
@@ -168,24 +143,21 @@ static enum vx_code walk_root(struct vx_audit *audit, struct vx_audited_root *ro
     struct vx_doc *doc = NULL;
     VX_TRY(note(audit, root->row.address, NULL, &record, error));
     enum vx_code code = vx_audit_load(audit, root, &doc, error);
-    struct descent descent = {audit, &root->is_whole,
-                              vx_blocking_work(&audit->parts.stored.source, error)};
-    root->is_whole = code == VX_OK;
-    if (code == VX_OK)
-        code = vx_visit_root(doc, descend, &descent);
-    else if (code == VX_STORAGE)
+    struct descent descent = {{enter, leave, vx_blocking_work(&audit->parts.stored.source, error)},
+                              .audit = audit};
+    if (code == VX_OK) {
+        code = vx_walk_version(&descent.walk, doc);
+        root->is_whole = descent.faults == 0;
+    } else if (code == VX_STORAGE) {
         code = is_blamed(audit, error) ? VX_OK : blame(record, error);
+    }
     vx_doc_release(doc);
     return code;
 }
 
 static enum vx_code add_root(void *roots, sqlite3_stmt *row)
 {
-    struct vx_audited_root root = {.row = {.revision = vx_column_number(row, 0) & VX_MAX_REVISION,
-                                           .address = vx_column_address(row, 1),
-                                           .by_reference = vx_column_number(row, 5),
-                                           .weight = vx_column_number(row, 6),
-                                           .time_ms = sqlite3_column_int64(row, 7)}};
+    struct vx_audited_root root = {.row = vx_column_root(row)};
     vx_buf_append(roots, &root, sizeof root);
     return VX_OK;
 }
@@ -207,7 +179,7 @@ enum vx_code vx_audit_again(struct vx_audit *audit, struct vx_error *error)
 {
     const struct vx_stored *stored = &audit->parts.stored;
     forget(audit);
-    VX_TRY(vx_audit_query(
+    VX_TRY(vx_store_query(
         stored->store,
         "SELECT * FROM roots WHERE key BETWEEN ?1 AND ?2 UNION ALL"
         " SELECT ?1 + revision, 0, 0, 0, 0, 0, 0, max(time_ms) FROM"
@@ -257,7 +229,7 @@ enum vx_code vx_audit_each(struct vx_store *store, uint64_t only, vx_audit_visit
                            void *context, struct vx_error *error)
 {
     struct vx_buf names = {0};
-    enum vx_code code = vx_audit_query(
+    enum vx_code code = vx_store_query(
         store, "SELECT name FROM docs WHERE name IS NOT NULL AND ?1 IN (0, number) ORDER BY name",
         VX_ARGUMENTS(vx_number(only)), add_name, &names, error);
     if (code == VX_OK)

@@ -11,9 +11,10 @@ struct vx_audited {
     UT_hash_handle hh;
     struct vx_address address;
     uint8_t kind;
-    bool is_whole;    /* It and all below it are sound. */
-    uint64_t summary; /* A hash of what its first pointer says about it. */
-    char *damage;     /* What is wrong with this very record, or NULL. */
+    bool is_whole;           /* It and all below it are sound. */
+    uint64_t summary;        /* A hash of what its first pointer says about it. */
+    char *damage;            /* What is wrong with this very record, or NULL. */
+    uint64_t earlier_faults; /* Of the walk, when it came here. */
 };
 
 struct vx_audited_root {
@@ -41,10 +42,3 @@ enum vx_code vx_audit_again(struct vx_audit *audit, struct vx_error *error);
 /* Sets `*doc`, which the caller releases after a failure too. NULL is the empty version. */
 enum vx_code vx_audit_load(struct vx_audit *audit, const struct vx_audited_root *root,
                            struct vx_doc **doc, struct vx_error *error);
-
-/* vx_db_query and vx_db_numbers on a store's index. */
-enum vx_code vx_audit_query(struct vx_store *store, const char *sql, struct vx_arguments arguments,
-                            vx_row_visitor *visit, void *context, struct vx_error *error);
-enum vx_code vx_audit_numbers(struct vx_store *store, const char *sql,
-                              struct vx_arguments arguments, uint64_t *numbers,
-                              struct vx_error *error);

@@ -19,6 +19,11 @@ enum {
     BLOCK_BYTES = 1 << 20
 };
 
+struct reached {
+    struct vx_address address;
+    unsigned kind;
+};
+
 struct transfer {
     struct vx_backup_run *run;
     struct vx_regions source, home, drafts;
@@ -107,7 +112,7 @@ static enum vx_code copy_file(struct transfer *transfer, bool *is_draft)
 }
 
 static enum vx_code check_records(struct transfer *transfer, struct vx_regions *regions,
-                                  const struct vx_reached *records, size_t count)
+                                  const struct reached *records, size_t count)
 {
     struct vx_work *work = transfer->run->work;
     struct vx_str stream;
@@ -121,7 +126,7 @@ static enum vx_code check_records(struct transfer *transfer, struct vx_regions *
 
 /* The source is checked first, so that its damage is named as its own and never copied. */
 static enum vx_code transfer_file(struct transfer *transfer, uint64_t doc,
-                                  const struct vx_reached *records, size_t count)
+                                  const struct reached *records, size_t count)
 {
     struct vx_backup_run *run = transfer->run;
     struct vx_backup_file file = {doc, records->address.file, false};
@@ -136,6 +141,37 @@ static enum vx_code transfer_file(struct transfer *transfer, uint64_t doc,
     return vx_buf_check(&run->files, run->work->error);
 }
 
+static enum vx_code add_record(void *records, struct vx_address address, unsigned kind)
+{
+    vx_buf_append(records, &(struct reached){address, kind}, sizeof(struct reached));
+    return VX_OK;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    const struct reached *first = a, *second = b;
+    uint64_t left = vx_place_of(first->address.file, first->address.offset),
+             right = vx_place_of(second->address.file, second->address.offset);
+    return (left > right) - (left < right);
+}
+
+/* In the order of the files. */
+static enum vx_code list_records(struct transfer *transfer, struct vx_db *db, uint64_t doc,
+                                 struct vx_buf *records)
+{
+    struct vx_work *work = transfer->run->work;
+    struct vx_buf roots = {0};
+    enum vx_code code = vx_index_roots(db, doc, &roots, work->error);
+    if (code == VX_OK)
+        code = vx_visit_reached(&roots, &transfer->source, add_record, records, work);
+    vx_buf_free(&roots);
+    VX_TRY(code);
+    if (records->size)
+        qsort(records->bytes, VX_COUNT(records, struct reached), sizeof(struct reached),
+              compare_places);
+    return vx_buf_check(records, work->error);
+}
+
 enum vx_code vx_backup_copy_regions(struct vx_backup_run *run, struct vx_db *db, uint64_t doc)
 {
     struct vx_path source = vx_doc_folder(run->source, doc), home = folder_of(&run->regions, doc),
@@ -145,8 +181,8 @@ enum vx_code vx_backup_copy_regions(struct vx_backup_run *run, struct vx_db *db,
                                 .home.folder = home.text,
                                 .drafts.folder = drafts.text};
     struct vx_buf reached = {0};
-    enum vx_code code = vx_list_reached(db, doc, &transfer.source, &reached, run->work);
-    const struct vx_reached *records = VX_ITEMS(&reached, struct vx_reached);
+    enum vx_code code = list_records(&transfer, db, doc, &reached);
+    const struct reached *records = VX_ITEMS(&reached, struct reached);
     size_t count = VX_COUNT(&reached, *records);
     for (size_t first = 0, end = 0; code == VX_OK && first < count; first = end) {
         while (end < count && records[end].address.file == records[first].address.file)

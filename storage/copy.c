@@ -2,15 +2,10 @@
 
 #include <stdlib.h>
 
-#include <uthash.h>
-
+#include "doc/summary.h"
 #include "storage/pointers.h"
 #include "storage/root.h"
-
-struct vx_copied {
-    UT_hash_handle hh;
-    struct vx_address old, new;
-};
+#include "storage/visited.h"
 
 enum vx_code vx_copier_open(struct vx_copier *copier, struct vx_parts *from, const char *folder,
                             uint32_t first_file, struct vx_error *error)
@@ -20,17 +15,18 @@ enum vx_code vx_copier_open(struct vx_copier *copier, struct vx_parts *from, con
     if (!copier->target.folder)
         return vx_out_of_memory(error);
     copier->target.is_anchored = true; /* A draft counts only once it has been moved. */
+    VX_TRY(vx_visited_open(&copier->copied, error));
     VX_TRY(vx_remove_folder(folder, error));
     return vx_region_writer_open(&copier->writer, &copier->target, first_file, error);
 }
 
-static enum vx_code forward(struct vx_copier *copier, struct vx_part **stub, struct vx_work *work);
+static enum vx_code forward(struct vx_copier *copier, struct vx_part **slot, struct vx_work *work);
 
-static enum vx_code copy_node(struct vx_copier *copier, struct vx_part *stub,
+static enum vx_code copy_node(struct vx_copier *copier, struct vx_part *part,
                               struct vx_address *address, struct vx_work *work)
 {
-    struct vx_node *node = NULL, *twin = vx_node_new(stub->origin, stub->height);
-    enum vx_code code = twin ? vx_load_node(stub, work, &node) : vx_out_of_memory(work->error);
+    struct vx_node *node = NULL, *twin = vx_node_new(part->origin, part->height);
+    enum vx_code code = twin ? vx_load_node(part, work, &node) : vx_out_of_memory(work->error);
     for (unsigned slot = 0; code == VX_OK && slot < VX_NODE_SLOTS; slot++) {
         twin->children[slot] = vx_retain(node->children[slot]);
         code = forward(copier, &twin->children[slot], work);
@@ -45,42 +41,48 @@ static enum vx_code copy_node(struct vx_copier *copier, struct vx_part *stub,
     return code;
 }
 
-static enum vx_code copy_record(struct vx_copier *copier, struct vx_part *stub,
+static enum vx_code copy_record(struct vx_copier *copier, struct vx_part *part,
                                 struct vx_address *address, struct vx_work *work)
 {
     struct vx_str stream;
     VX_TRY(vx_spend(work, VX_COST_PART));
-    if (stub->kind == VX_NODE)
-        return copy_node(copier, stub, address, work);
-    VX_TRY(vx_region_read(&copier->from->regions, vx_address_of(stub), stub->kind, &copier->space,
+    if (part->kind == VX_NODE)
+        return copy_node(copier, part, address, work);
+    if (!part->is_stub)
+        return vx_append_leaf(&copier->writer, part, address, work);
+    VX_TRY(vx_region_read(&copier->from->regions, vx_address_of(part), part->kind, &copier->space,
                           &stream, work->error));
-    return vx_region_append(&copier->writer, stub->kind, stream, address, work->error);
+    return vx_region_append(&copier->writer, part->kind, stream, address, work->error);
 }
 
-/* Replaces a stub, or NULL, by that of its copy. */
-static enum vx_code forward(struct vx_copier *copier, struct vx_part **stub, struct vx_work *work)
+/* A part that is not saved goes by its place in memory, as no file has the number 0. */
+static struct vx_address identity_of(const struct vx_part *part)
 {
-    if (!*stub)
+    uint64_t place = (uintptr_t)part;
+    return part->is_stub
+               ? vx_address_of(part)
+               : (struct vx_address){.offset = (uint32_t)(place >> 32), .size = (uint32_t)place};
+}
+
+/* Replaces a part, unless it is NULL, by the stub of its copy. */
+static enum vx_code forward(struct vx_copier *copier, struct vx_part **slot, struct vx_work *work)
+{
+    if (!*slot)
         return VX_OK;
-    struct vx_address old = vx_address_of(*stub), new;
-    struct vx_copied *known = NULL;
-    HASH_FIND(hh, copier->copied, &old, sizeof old, known);
-    if (!known) {
-        VX_TRY(copy_record(copier, *stub, &new, work));
-        if (!(known = malloc(sizeof *known)))
-            return vx_out_of_memory(work->error);
-        *known = (struct vx_copied){.old = old, .new = new};
-        HASH_ADD(hh, copier->copied, old, sizeof old, known);
-        if (!known->hh.tbl) {
-            free(known);
-            return vx_out_of_memory(work->error);
-        }
+    struct vx_part *part = vx_part_saved(*slot) ? vx_part_saved(*slot) : *slot;
+    struct vx_address address;
+    struct vx_summary summary;
+    VX_TRY(vx_visited_find(copier->copied, identity_of(part), &address, work->error));
+    if (!address.file) {
+        VX_TRY(copy_record(copier, part, &address, work));
+        VX_TRY(vx_visited_add(copier->copied, identity_of(part), address, work->error));
     }
-    struct vx_part *copy = vx_stub_new(*stub, &(*stub)->summary, known->new);
+    VX_TRY(vx_summarize(part, work, &summary));
+    struct vx_part *copy = vx_stub_new(part, &summary, address);
     if (!copy)
         return vx_out_of_memory(work->error);
-    vx_release(*stub);
-    *stub = copy;
+    vx_release(*slot);
+    *slot = copy;
     return VX_OK;
 }
 
@@ -95,7 +97,7 @@ static enum vx_code forward_table(struct vx_copier *copier, struct vx_table *tab
 static enum vx_code forward_fields(struct vx_copier *copier, struct vx_layer *layer,
                                    struct vx_work *work)
 {
-    struct vx_part *stub = vx_retain(vx_part_saved(&layer->record->part));
+    struct vx_part *stub = vx_retain(layer->record);
     enum vx_code code = forward(copier, &stub, work);
     if (code == VX_OK)
         code = vx_layer_write(layer, &layer->fields, work->error);
@@ -105,10 +107,9 @@ static enum vx_code forward_fields(struct vx_copier *copier, struct vx_layer *la
     return code;
 }
 
-static enum vx_code copy_doc(struct vx_copier *copier, struct vx_doc *doc,
+enum vx_code vx_copy_version(struct vx_copier *copier, struct vx_doc *doc,
                              struct vx_address *address, struct vx_work *work)
 {
-    VX_TRY(vx_load_root(copier->from, *address, doc, work->error));
     for (uint32_t i = 0; i < doc->count; i++) {
         VX_TRY(forward_fields(copier, &doc->layers[i], work));
         VX_TRY(forward(copier, &doc->layers[i].chunks, work));
@@ -125,7 +126,10 @@ enum vx_code vx_copy_root(struct vx_copier *copier, struct vx_address *address,
                           struct vx_work *work)
 {
     struct vx_doc *doc = vx_doc_new();
-    enum vx_code code = doc ? copy_doc(copier, doc, address, work) : vx_out_of_memory(work->error);
+    enum vx_code code = doc ? vx_load_root(copier->from, *address, doc, work->error)
+                            : vx_out_of_memory(work->error);
+    if (code == VX_OK)
+        code = vx_copy_version(copier, doc, address, work);
     vx_doc_release(doc);
     return code;
 }
@@ -133,12 +137,7 @@ enum vx_code vx_copy_root(struct vx_copier *copier, struct vx_address *address,
 void vx_copier_free(struct vx_copier *copier)
 {
     struct vx_error ignored;
-    struct vx_copied *known = copier->copied;
-    HASH_CLEAR(hh, copier->copied);
-    for (struct vx_copied *next = NULL; known; known = next) {
-        next = known->hh.next;
-        free(known);
-    }
+    vx_db_close(copier->copied);
     vx_region_writer_free(&copier->writer);
     vx_buf_free(&copier->space);
     if (copier->target.folder)

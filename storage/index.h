@@ -42,6 +42,16 @@ static inline struct vx_address vx_column_address(sqlite3_stmt *row, int first)
         (uint32_t)vx_column_number(row, first + 2), (uint32_t)vx_column_number(row, first + 3)};
 }
 
+/* From all columns of `roots`. */
+static inline struct vx_root_row vx_column_root(sqlite3_stmt *row)
+{
+    return (struct vx_root_row){.revision = vx_column_number(row, 0) & VX_MAX_REVISION,
+                                .address = vx_column_address(row, 1),
+                                .by_reference = vx_column_number(row, 5),
+                                .weight = vx_column_number(row, 6),
+                                .time_ms = sqlite3_column_int64(row, 7)};
+}
+
 /* The seals of the pages do not reach into the write-ahead log, where the latest rows are. */
 uint64_t vx_log_checksum(uint64_t doc, const struct vx_log_row *row);
 
@@ -68,6 +78,15 @@ enum vx_code vx_index_add_doc(struct vx_db *db, const char *name, uint64_t *doc,
 enum vx_code vx_index_add_root(struct vx_db *db, uint64_t doc, const struct vx_root_row *root,
                                struct vx_error *error);
 
+/* index_read.c */
+enum vx_code vx_index_floor(struct vx_db *db, uint64_t doc, uint64_t *floor,
+                            struct vx_error *error);
+/* Appends a struct vx_root_row for each checkpoint, by revision. */
+enum vx_code vx_index_roots(struct vx_db *db, uint64_t doc, struct vx_buf *roots,
+                            struct vx_error *error);
+/* Gives VX_EXISTS if a document has the name. */
+enum vx_code vx_index_check_name(struct vx_db *db, const char *name, struct vx_error *error);
+
 /* The rest is as in "doc/store.h". */
 
 /* index_write.c */
@@ -81,7 +100,7 @@ enum vx_code vx_index_probe(struct vx_index *index, struct vx_error *error);
 /* index_read.c */
 enum vx_code vx_index_find_user(struct vx_db *db, uint64_t doc, struct vx_str user,
                                 struct vx_buf *peers, struct vx_error *error);
-enum vx_code vx_index_list(struct vx_db *db, vx_doc_visitor *visit, void *context,
+enum vx_code vx_index_list(struct vx_db *db, bool deleted, vx_doc_visitor *visit, void *context,
                            struct vx_error *error);
 enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, uint32_t *first_file,
                            struct vx_head *head, struct vx_error *error);
@@ -92,8 +111,8 @@ enum vx_code vx_index_find_peer(struct vx_db *db, uint64_t doc, struct vx_peer_r
 /* `root->address.file` is 0 if no checkpoint is at or before `root->revision`. */
 enum vx_code vx_index_find_root(struct vx_db *db, uint64_t doc, struct vx_root_row *root,
                                 struct vx_error *error);
-enum vx_code vx_index_read_back(struct vx_db *db, uint64_t doc,
-                                const struct vx_backwards *backwards, struct vx_error *error);
+enum vx_code vx_index_read_back(struct vx_db *db, uint64_t doc, struct vx_backwards *backwards,
+                                struct vx_error *error);
 enum vx_code vx_index_name_peer(struct vx_db *db, uint64_t doc, uint64_t peer,
                                 char user[VX_MAX_NAME_BYTES + 1], struct vx_error *error);
 

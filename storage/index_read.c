@@ -23,12 +23,28 @@ static enum vx_code list_doc(void *context, sqlite3_stmt *row)
     return listing->visit(listing->context, name ? name : "", vx_column_number(row, 1));
 }
 
-enum vx_code vx_index_list(struct vx_db *db, vx_doc_visitor *visit, void *context,
+enum vx_code vx_index_list(struct vx_db *db, bool deleted, vx_doc_visitor *visit, void *context,
                            struct vx_error *error)
 {
-    return vx_db_query(db,
-                       "SELECT name, " HEAD_REVISION " FROM docs WHERE NOT deleted ORDER BY name",
-                       VX_NO_ARGUMENTS, list_doc, &(struct listing){visit, context}, error);
+    return vx_db_query(
+        db,
+        "SELECT name, " HEAD_REVISION " FROM docs WHERE deleted = ? AND name IS NOT NULL"
+        " ORDER BY name",
+        VX_ARGUMENTS(vx_number(deleted)), list_doc, &(struct listing){visit, context}, error);
+}
+
+enum vx_code vx_index_check_name(struct vx_db *db, const char *name, struct vx_error *error)
+{
+    uint64_t doc = 0;
+    VX_TRY(vx_db_numbers(db, "SELECT number FROM docs WHERE name = ?",
+                         VX_ARGUMENTS(vx_text(vx_str(name))), &doc, error));
+    return doc ? vx_fail(error, VX_EXISTS, "there already is a document \"%s\"", name) : VX_OK;
+}
+
+enum vx_code vx_index_floor(struct vx_db *db, uint64_t doc, uint64_t *floor, struct vx_error *error)
+{
+    return vx_db_numbers(db, "SELECT floor FROM docs WHERE number = ?",
+                         VX_ARGUMENTS(vx_number(doc)), floor, error);
 }
 
 static enum vx_code add_epoch(void *epochs, sqlite3_stmt *row)
@@ -78,6 +94,9 @@ enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, ui
     *doc = found[NUMBER];
     *first_file = (uint32_t)found[FIRST_FILE];
     head->revision = found[REVISION];
+    struct vx_root_row latest = {.revision = head->revision};
+    VX_TRY(vx_index_find_root(db, *doc, &latest, error));
+    head->saved_ms = latest.time_ms;
     head->last_peer = found[LAST_PEER];
     head->packed_revision = found[PACKED];
     head->floor = found[FLOOR];
@@ -169,19 +188,36 @@ enum vx_code vx_index_find_peer(struct vx_db *db, uint64_t doc, struct vx_peer_r
     return vx_buf_check(rejections, error);
 }
 
+static enum vx_code take_root(void *root, sqlite3_stmt *row)
+{
+    *(struct vx_root_row *)root = vx_column_root(row);
+    return VX_OK;
+}
+
 enum vx_code vx_index_find_root(struct vx_db *db, uint64_t doc, struct vx_root_row *root,
                                 struct vx_error *error)
 {
-    uint64_t found[5] = {0};
-    VX_TRY(vx_db_numbers(
-        db,
-        "SELECT key, file, offset, size, checksum FROM roots"
-        " WHERE key BETWEEN ? AND ? ORDER BY key DESC LIMIT 1",
-        VX_ARGUMENTS(vx_revision_key(doc, 0), vx_revision_key(doc, root->revision)), found, error));
-    *root = (struct vx_root_row){.revision = found[0] & VX_MAX_REVISION,
-                                 .address = {(uint32_t)found[1], (uint32_t)found[2],
-                                             (uint32_t)found[3], (uint32_t)found[4]}};
+    struct vx_value last = vx_revision_key(doc, root->revision);
+    *root = (struct vx_root_row){0};
+    return vx_db_query(db,
+                       "SELECT * FROM roots WHERE key BETWEEN ? AND ? ORDER BY key DESC LIMIT 1",
+                       VX_ARGUMENTS(vx_revision_key(doc, 0), last), take_root, root, error);
+}
+
+static enum vx_code add_root(void *roots, sqlite3_stmt *row)
+{
+    struct vx_root_row root = vx_column_root(row);
+    vx_buf_append(roots, &root, sizeof root);
     return VX_OK;
+}
+
+enum vx_code vx_index_roots(struct vx_db *db, uint64_t doc, struct vx_buf *roots,
+                            struct vx_error *error)
+{
+    VX_TRY(vx_db_query(db, "SELECT * FROM roots WHERE key BETWEEN ? AND ? ORDER BY key",
+                       VX_ARGUMENTS(vx_revision_key(doc, 0), vx_revision_key(doc, VX_MAX_REVISION)),
+                       add_root, roots, error));
+    return vx_buf_check(roots, error);
 }
 
 static enum vx_code add_number(void *numbers, sqlite3_stmt *row)
@@ -199,9 +235,10 @@ enum vx_code vx_index_find_user(struct vx_db *db, uint64_t doc, struct vx_str us
     return vx_buf_check(peers, error);
 }
 
-enum vx_code vx_index_read_back(struct vx_db *db, uint64_t doc,
-                                const struct vx_backwards *backwards, struct vx_error *error)
+enum vx_code vx_index_read_back(struct vx_db *db, uint64_t doc, struct vx_backwards *backwards,
+                                struct vx_error *error)
 {
+    VX_TRY(vx_index_floor(db, doc, &backwards->floor, error));
     VX_TRY(vx_db_query(
         db, "SELECT * FROM log WHERE " VX_KEY_DOWN_FROM("log"),
         VX_ARGUMENTS(vx_revision_key(doc, 0), vx_revision_key(doc, backwards->from),

@@ -70,12 +70,11 @@ enum vx_code vx_index_add_root(struct vx_db *db, uint64_t doc, const struct vx_r
 enum vx_code vx_index_add_doc(struct vx_db *db, const char *name, uint64_t *doc,
                               struct vx_error *error)
 {
-    VX_TRY(vx_db_run(db, "INSERT INTO docs (name) VALUES (?) ON CONFLICT (name) DO NOTHING",
-                     VX_ARGUMENTS(vx_text(vx_str(name))), error));
+    VX_TRY(vx_index_check_name(db, name, error));
+    VX_TRY(vx_db_run(db, "INSERT INTO docs (name) VALUES (?)", VX_ARGUMENTS(vx_text(vx_str(name))),
+                     error));
     *doc = (uint64_t)sqlite3_last_insert_rowid(db->sqlite);
-    return sqlite3_changes(db->sqlite)
-               ? VX_OK
-               : vx_fail(error, VX_EXISTS, "there already is a document \"%s\"", name);
+    return VX_OK;
 }
 
 static enum vx_code write_settings(struct vx_db *db, uint64_t doc,

@@ -1,5 +1,6 @@
 /* Forks documents, and purges them. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "storage/copy.h"
 #include "storage/folder.h"
@@ -20,16 +21,19 @@ static enum vx_code adopt(struct vx_folder *folder, const struct vx_copier *copi
     return vx_sync_folder(folder->regions.text, error);
 }
 
-enum vx_code vx_store_fork(struct vx_stored *stored, struct vx_address root, const char *name,
+enum vx_code vx_store_fork(struct vx_stored *stored, struct vx_doc *version, const char *name,
                            int64_t now_ms, struct vx_work *work)
 {
     struct vx_folder *folder = vx_folder_of(stored);
-    struct vx_root_row row = {.address = root, .by_reference = true, .time_ms = now_ms};
+    struct vx_root_row row = {.by_reference = true, .time_ms = now_ms};
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(&folder->index, &db, work->error));
+    VX_TRY(vx_index_give_back(&folder->index, db, vx_index_check_name(db, name, work->error)));
     struct vx_copier copier;
     enum vx_code code = vx_copier_open(&copier, (struct vx_parts *)stored,
                                        vx_draft_folder(folder).text, 1, work->error);
     if (code == VX_OK)
-        code = vx_copy_root(&copier, &row.address, work);
+        code = vx_copy_version(&copier, version, &row.address, work);
     if (code == VX_OK)
         code = vx_region_sync(&copier.writer, work->error);
     if (code == VX_OK) {
@@ -72,6 +76,9 @@ static enum vx_code remove_doc(struct vx_folder *folder, uint64_t doc, struct vx
     pthread_rwlock_wrlock(&folder->removing);
     enum vx_code code = vx_remove_folder(vx_doc_folder(folder, doc).text, error);
     pthread_rwlock_unlock(&folder->removing);
+    /* A folder that came back after a power cut would stay for good once the row has gone. */
+    if (code == VX_OK && access(folder->regions.text, F_OK) == 0)
+        code = vx_sync_folder(folder->regions.text, error);
     for (size_t i = 0; code == VX_OK && i < sizeof deletions / sizeof *deletions; i++)
         for (bool changed = true; code == VX_OK && changed;)
             code = change_rows(&folder->index, deletions[i], doc, &changed, error);
@@ -90,13 +97,15 @@ enum vx_code vx_store_purge(struct vx_stored *stored, struct vx_error *error)
 
 enum vx_code vx_finish_purges(struct vx_folder *folder, struct vx_error *error)
 {
-    for (;;) {
-        uint64_t doc = 0;
-        VX_TRY(vx_db_numbers(folder->index.writer,
-                             "SELECT number FROM docs WHERE name IS NULL AND deleted LIMIT 1",
-                             VX_NO_ARGUMENTS, &doc, error));
+    for (uint64_t doc = 0;;) {
+        struct vx_error trouble;
+        VX_TRY(vx_db_numbers(
+            folder->index.writer,
+            "SELECT min(number) FROM docs WHERE name IS NULL AND deleted AND number > ?",
+            VX_ARGUMENTS(vx_number(doc)), &doc, error));
         if (!doc)
             return VX_OK;
-        VX_TRY(remove_doc(folder, doc, error));
+        if (remove_doc(folder, doc, &trouble) != VX_OK)
+            folder->trouble = trouble;
     }
 }

@@ -37,5 +37,7 @@ enum vx_code vx_load_root(struct vx_parts *parts, struct vx_address address, str
 /* save.c */
 enum vx_code vx_save_root(struct vx_stored *stored, struct vx_doc *doc, struct vx_address *address,
                           struct vx_error *error);
+enum vx_code vx_append_leaf(struct vx_region_writer *writer, struct vx_part *leaf,
+                            struct vx_address *address, struct vx_work *work);
 enum vx_code vx_spill(struct vx_source *source, struct vx_part *tree, struct vx_error *error);
 enum vx_code vx_probe_files(struct vx_stored *stored, struct vx_error *error);

@@ -124,21 +124,3 @@ enum vx_code vx_read_root(const struct vx_value *root, struct vx_doc *doc, struc
         VX_TRY(read_table(&root->items[3].items[kind], &doc->lists[kind], work->error));
     return VX_OK;
 }
-
-static enum vx_code visit_table(const struct vx_table *table, vx_stub_visitor *visit, void *context)
-{
-    VX_TRY(visit(context, table->rows));
-    return visit(context, table->places);
-}
-
-enum vx_code vx_visit_root(const struct vx_doc *doc, vx_stub_visitor *visit, void *context)
-{
-    for (uint32_t i = 0; i < doc->count; i++) {
-        VX_TRY(visit(context, vx_part_saved(&doc->layers[i].record->part)));
-        VX_TRY(visit(context, doc->layers[i].chunks));
-        VX_TRY(visit_table(&doc->layers[i].objects, visit, context));
-    }
-    for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
-        VX_TRY(visit_table(&doc->lists[kind], visit, context));
-    return VX_OK;
-}

@@ -16,7 +16,3 @@ void vx_put_root(struct vx_buf *out, const struct vx_doc *doc);
 
 /* Fills an empty document, and loads its layers' fields. */
 enum vx_code vx_read_root(const struct vx_value *root, struct vx_doc *doc, struct vx_work *work);
-
-/* Visits the stubs that a loaded root points to, some of which may be NULL. */
-typedef enum vx_code vx_stub_visitor(void *context, struct vx_part *stub);
-enum vx_code vx_visit_root(const struct vx_doc *doc, vx_stub_visitor *visit, void *context);

@@ -168,9 +168,7 @@ static enum vx_code replace_root(struct vx_db *db, uint64_t doc, const struct vx
 {
     VX_TRY(vx_db_run(db, "DELETE FROM roots WHERE key = ?",
                      VX_ARGUMENTS(vx_revision_key(doc, row->revision)), error));
-    VX_TRY(vx_index_add_root(db, doc, row, error));
-    return vx_db_run(db, "UPDATE docs SET has_garbage = 1 WHERE number = ?",
-                     VX_ARGUMENTS(vx_number(doc)), error);
+    return vx_index_add_root(db, doc, row, error);
 }
 
 enum vx_code vx_salvage_root(struct vx_salvage *salvage, struct vx_audit *audit,

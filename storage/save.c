@@ -34,27 +34,26 @@ static enum vx_code append_node(struct saving *saving, const struct vx_node *nod
     return vx_region_append_plain(&saving->writer, VX_NODE, &plain, address, saving->work.error);
 }
 
-static enum vx_code append_part(struct saving *saving, struct vx_part *part, struct vx_part *twin,
-                                struct vx_address *address)
+enum vx_code vx_append_leaf(struct vx_region_writer *writer, struct vx_part *leaf,
+                            struct vx_address *address, struct vx_work *work)
 {
-    if (part->kind == VX_NODE)
-        return append_node(saving, (struct vx_node *)part, (struct vx_node *)twin, address);
-    if (part->kind == VX_RECORD) {
+    if (leaf->kind == VX_RECORD) {
         struct vx_buf plain = {0};
-        vx_buf_append_str(&plain, vx_record_str((struct vx_record *)part));
-        return vx_region_append_plain(&saving->writer, VX_RECORD, &plain, address,
-                                      saving->work.error);
+        vx_buf_append_str(&plain, vx_record_str((struct vx_record *)leaf));
+        return vx_region_append_plain(writer, VX_RECORD, &plain, address, work->error);
     }
     struct vx_str packed = {0};
-    VX_TRY(vx_chunk_packed((struct vx_chunk *)part, &saving->work, &packed));
-    return vx_region_append(&saving->writer, VX_CHUNK, packed, address, saving->work.error);
+    VX_TRY(vx_chunk_packed((struct vx_chunk *)leaf, work, &packed));
+    return vx_region_append(writer, VX_CHUNK, packed, address, work->error);
 }
 
 static enum vx_code save_as(struct saving *saving, struct vx_part *part, struct vx_part *twin)
 {
     struct vx_address address;
     struct vx_summary summary;
-    VX_TRY(append_part(saving, part, twin, &address));
+    VX_TRY(part->kind == VX_NODE
+               ? append_node(saving, (struct vx_node *)part, (struct vx_node *)twin, &address)
+               : vx_append_leaf(&saving->writer, part, &address, &saving->work));
     VX_TRY(vx_summarize(part, &saving->work, &summary));
     struct vx_part *stub = vx_stub_new(part, &summary, address);
     if (!stub)

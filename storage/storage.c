@@ -21,12 +21,32 @@ struct vx_path vx_draft_folder(struct vx_folder *folder)
     return vx_path(folder->drafts.text, "%u", atomic_fetch_add(&folder->draft_count, 1));
 }
 
-static enum vx_code list(struct vx_store *store, vx_doc_visitor *visit, void *context,
+enum vx_code vx_store_query(struct vx_store *store, const char *sql, struct vx_arguments arguments,
+                            vx_row_visitor *visit, void *context, struct vx_error *error)
+{
+    struct vx_index *index = vx_store_index(store);
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(index, &db, error));
+    return vx_index_give_back(index, db, vx_db_query(db, sql, arguments, visit, context, error));
+}
+
+enum vx_code vx_store_numbers(struct vx_store *store, const char *sql,
+                              struct vx_arguments arguments, uint64_t *numbers,
+                              struct vx_error *error)
+{
+    struct vx_index *index = vx_store_index(store);
+    struct vx_db *db = NULL;
+    VX_TRY(vx_index_borrow(index, &db, error));
+    return vx_index_give_back(index, db, vx_db_numbers(db, sql, arguments, numbers, error));
+}
+
+static enum vx_code list(struct vx_store *store, bool deleted, vx_doc_visitor *visit, void *context,
                          struct vx_error *error)
 {
     struct vx_db *db = NULL;
     VX_TRY(vx_index_borrow(vx_store_index(store), &db, error));
-    return vx_index_give_back(vx_store_index(store), db, vx_index_list(db, visit, context, error));
+    return vx_index_give_back(vx_store_index(store), db,
+                              vx_index_list(db, deleted, visit, context, error));
 }
 
 static enum vx_code create(struct vx_store *store, const char *name, const struct vx_log_row *first,
@@ -82,16 +102,30 @@ static enum vx_code probe(struct vx_store *store, struct vx_error *error)
     return vx_index_probe(vx_store_index(store), error);
 }
 
+static enum vx_code check_kept(struct vx_db *db, uint64_t doc, uint64_t revision,
+                               struct vx_error *error)
+{
+    uint64_t floor = 0;
+    VX_TRY(vx_index_floor(db, doc, &floor, error));
+    return revision > floor
+               ? VX_OK
+               : vx_fail(error, VX_NOT_FOUND,
+                         "the revisions up to %" PRIu64 " are past the document's retention",
+                         floor);
+}
+
 static enum vx_code read_log(struct vx_stored *stored, uint64_t after, vx_log_visitor *visit,
                              void *context, struct vx_error *error)
 {
     struct vx_db *db = NULL;
     VX_TRY(vx_index_borrow(vx_store_index(stored->store), &db, error));
-    return vx_index_give_back(vx_store_index(stored->store), db,
-                              vx_index_read_log(db, stored->number, after, visit, context, error));
+    enum vx_code code = check_kept(db, stored->number, after + 1, error);
+    if (code == VX_OK)
+        code = vx_index_read_log(db, stored->number, after, visit, context, error);
+    return vx_index_give_back(vx_store_index(stored->store), db, code);
 }
 
-static enum vx_code read_back(struct vx_stored *stored, const struct vx_backwards *backwards,
+static enum vx_code read_back(struct vx_stored *stored, struct vx_backwards *backwards,
                               struct vx_error *error)
 {
     struct vx_db *db = NULL;
@@ -104,6 +138,12 @@ static enum vx_code pack(struct vx_stored *stored, const struct vx_pack *made,
                          struct vx_error *error)
 {
     return vx_index_pack(vx_store_index(stored->store), stored->number, made, error);
+}
+
+static enum vx_code thin(struct vx_stored *stored, struct vx_thinning *thinning,
+                         struct vx_error *error)
+{
+    return vx_index_thin(vx_store_index(stored->store), stored->number, thinning, error);
 }
 
 static enum vx_code name_peer(struct vx_stored *stored, uint64_t peer,
@@ -171,7 +211,9 @@ static enum vx_code open_folder(struct vx_folder *storage, const char *folder,
     /* A new index would hand out the numbers of documents whose files are there. */
     bool is_new = access(storage->regions.text, F_OK) != 0;
     VX_TRY(vx_index_open(&storage->index, folder, is_new, error));
-    VX_TRY(vx_remove_folder(storage->drafts.text, error));
+    struct vx_error trouble;
+    if (vx_remove_folder(storage->drafts.text, &trouble) != VX_OK)
+        storage->trouble = trouble;
     return vx_finish_purges(storage, error);
 }
 
@@ -201,7 +243,7 @@ static enum vx_code open_store(const char *folder, size_t cache_bytes, struct vx
                                        .read_back = read_back,
                                        .pack = pack,
                                        .name_peer = name_peer,
-                                       .thin = vx_store_thin,
+                                       .thin = thin,
                                        .compact = vx_store_compact,
                                        .switch_files = vx_store_switch,
                                        .abandon = vx_store_abandon,
@@ -217,7 +259,8 @@ static enum vx_code open_store(const char *folder, size_t cache_bytes, struct vx
     storage->drafts = vx_path(folder, "drafts");
     storage->removing = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
     storage->lock = -1;
-    vx_cache_init(&storage->cache, cache_bytes);
+    /* The rest is for the allocator's overhead, the index and the work in hand. */
+    vx_cache_init(&storage->cache, cache_bytes - cache_bytes / 5);
     enum vx_code code = is_served ? view_folder(storage, folder, is_served, error)
                                   : open_folder(storage, folder, error);
     if (code == VX_OK)
@@ -237,6 +280,12 @@ enum vx_code vx_storage_view(const char *folder, size_t cache_bytes, struct vx_s
                              bool *is_served, struct vx_error *error)
 {
     return open_store(folder, cache_bytes, store, is_served, error);
+}
+
+const struct vx_error *vx_storage_trouble(const struct vx_store *store)
+{
+    const struct vx_error *trouble = &((const struct vx_folder *)store)->trouble;
+    return trouble->code == VX_OK ? NULL : trouble;
 }
 
 void vx_storage_close(struct vx_store *store)

@@ -13,5 +13,8 @@ enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_s
 enum vx_code vx_storage_view(const char *folder, size_t cache_bytes, struct vx_store **store,
                              bool *is_served, struct vx_error *error);
 
+/* Why the opening could not remove what an earlier server has left behind, or NULL. */
+const struct vx_error *vx_storage_trouble(const struct vx_store *store);
+
 /* All its documents must be closed. */
 void vx_storage_close(struct vx_store *store);

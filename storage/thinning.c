@@ -53,6 +53,7 @@ static enum vx_code thin_roots(struct vx_db *db, uint64_t doc, const struct vx_t
                           : SPAN_MS;
     for (size_t i = 1, kept = 0; i + NEWEST_KEPT < VX_COUNT(all, *roots); i++) {
         if (roots[i].is_needed || roots[i].weight + roots[i + 1].weight > REPLAY_WEIGHT ||
+            roots[i + 1].key - roots[kept].key > VX_REPLAYED_REVISIONS ||
             roots[i + 1].time_ms - roots[kept].time_ms > span_ms)
             kept = i;
         else
@@ -83,16 +84,12 @@ static enum vx_code prune(struct vx_db *db, uint64_t doc, struct vx_thinning *th
 static enum vx_code thin(struct vx_db *db, uint64_t doc, struct vx_thinning *thinning,
                          struct vx_buf *roots, struct vx_error *error)
 {
+    VX_TRY(vx_index_floor(db, doc, &thinning->floor, error));
     VX_TRY(prune(db, doc, thinning, error));
-    int before = sqlite3_total_changes(db->sqlite);
     VX_TRY(vx_db_run(db, "DELETE FROM roots WHERE key >= ?1 AND key < ?2 AND NOT " IS_SNAPSHOT,
                      VX_ARGUMENTS(vx_revision_key(doc, 0), vx_revision_key(doc, thinning->floor)),
                      error));
-    VX_TRY(thin_roots(db, doc, thinning, roots, error));
-    if (sqlite3_total_changes(db->sqlite) == before)
-        return VX_OK;
-    return vx_db_run(db, "UPDATE docs SET has_garbage = 1 WHERE number = ?",
-                     VX_ARGUMENTS(vx_number(doc)), error);
+    return thin_roots(db, doc, thinning, roots, error);
 }
 
 enum vx_code vx_index_thin(struct vx_index *index, uint64_t doc, struct vx_thinning *thinning,

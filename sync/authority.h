@@ -18,6 +18,7 @@ struct vx_authority {
         VX_FAILED, /* Memory is not trusted. The next session after its sweep reads the disk. */
     } state;
     struct vx_error failure;
+    bool is_forked_to; /* Since its load began, which may have missed that. */
 
     struct vx_stored *stored;
     struct vx_doc *doc;
@@ -31,6 +32,7 @@ struct vx_authority {
     uint64_t committing_revision, durable_revision;
 
     uint64_t saved_revision; /* Of the latest checkpoint. */
+    int64_t saved_ms;
     uint64_t unsaved_bytes;
     int64_t unsaved_since_ms;
     bool checkpointing;

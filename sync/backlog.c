@@ -33,8 +33,10 @@ static enum vx_code add_row(void *context, const struct vx_log_row *row)
 static enum vx_code read_log(struct vx_task *task)
 {
     struct fetch *fetch = (struct fetch *)task;
-    return vx_read_revisions(task->authority->stored, fetch->after, fetch->last, add_row, fetch,
-                             &task->error);
+    enum vx_code code = vx_read_revisions(task->authority->stored, fetch->after, fetch->last,
+                                          add_row, fetch, &task->error);
+    /* The peer gets a fresh state when it comes back. */
+    return code == VX_NOT_FOUND ? (task->error.code = VX_BUSY) : code;
 }
 
 static enum vx_code fetched(struct vx_task *task)

@@ -78,6 +78,7 @@ void vx_checkpoint_record(struct vx_authority *authority, struct vx_root_row roo
     if (root.revision > authority->saved_revision) {
         vx_snapshots_keep_up(authority);
         authority->saved_revision = root.revision;
+        authority->saved_ms = root.time_ms;
     }
     if (root.revision == authority->revision)
         authority->unsaved_bytes = 0;

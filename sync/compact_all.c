@@ -13,7 +13,7 @@ static enum vx_code add_name(void *names, const char *name, uint64_t revision)
 static enum vx_code list(struct vx_task *task)
 {
     struct vx_buf *names = &task->session->tour.names;
-    VX_TRY(task->hub->store->list(task->hub->store, add_name, names, &task->error));
+    VX_TRY(task->hub->store->list(task->hub->store, false, add_name, names, &task->error));
     return vx_buf_check(names, &task->error);
 }
 

@@ -53,8 +53,11 @@ enum vx_code vx_serve_configure(struct vx_session *session, const struct vx_requ
                       &settings.snapshot_seconds, error));
     VX_TRY(vx_get_int(params, "retentionSeconds", VX_OPTIONAL, 0, UINT32_MAX,
                       &settings.retention_seconds, error));
-    if (params && params->size)
+    if (vx_field(params, "frozen") || vx_field(params, "snapshotSeconds") ||
+        vx_field(params, "retentionSeconds"))
         VX_TRY(change_settings(session, settings));
+    else if (params && params->size)
+        return vx_fail(error, VX_INVALID, "expected frozen, snapshotSeconds or retentionSeconds");
     struct vx_buf *out = &session->hub->result;
     vx_put_map(out, 3);
     vx_put_bool(vx_key(out, "frozen"), settings.frozen);
@@ -149,14 +152,12 @@ static enum vx_code fork_doc(struct vx_task *task)
     struct forking *forking = (struct forking *)task;
     struct vx_stored *stored = task->authority->stored;
     struct vx_version version = {0};
-    struct vx_address root;
     enum vx_code code = vx_replay(stored, &version, forking->revision, &task->work);
     if (code == VX_OK)
-        code = vx_task_save(task, version.doc, &root);
+        code =
+            stored->store->fork(stored, version.doc, forking->name, forking->now_ms, &task->work);
     vx_doc_release(version.doc);
-    return code == VX_OK
-               ? stored->store->fork(stored, root, forking->name, forking->now_ms, &task->work)
-               : code;
+    return code;
 }
 
 static enum vx_code forked(struct vx_task *task)
@@ -167,6 +168,8 @@ static enum vx_code forked(struct vx_task *task)
     HASH_FIND_STR(task->hub->authorities, forking->name, target);
     if (target && target->state == VX_MISSING)
         vx_authority_load(target, &ignored);
+    else if (target)
+        target->is_forked_to = true;
     enum vx_code code = task->code;
     if (code == VX_OK && !task->session->ended)
         code = reply_with(task->session, &forking->request, forking->name, 0);

@@ -6,35 +6,48 @@ struct listing {
     struct vx_task task;
     struct vx_request request;
     struct vx_grant grant;
-    struct vx_buf result, reply;
-    size_t count;
+    struct vx_buf rows, result, reply;
+    size_t count; /* Of `rows`. */
 };
 
 static enum vx_code add_doc(void *context, const char *name, uint64_t revision)
 {
     struct listing *listing = context;
     if (vx_check_cover(&listing->grant, name, &listing->task.error) == VX_OK) {
-        vx_put_map(&listing->result, 2);
-        vx_put_text(vx_key(&listing->result, "name"), name);
-        vx_put_uint(vx_key(&listing->result, "revision"), revision);
+        vx_put_map(&listing->rows, 2);
+        vx_put_text(vx_key(&listing->rows, "name"), name);
+        vx_put_uint(vx_key(&listing->rows, "revision"), revision);
         listing->count++;
     }
     return VX_OK;
 }
 
+static void put_rows(struct listing *listing, const char *key)
+{
+    vx_put_array(vx_key(&listing->result, key), listing->count);
+    vx_buf_append_str(&listing->result, vx_buf_str(&listing->rows));
+    listing->rows.size = listing->count = 0;
+}
+
 static enum vx_code list(struct vx_task *task)
 {
     struct listing *listing = (struct listing *)task;
-    vx_put_map(&listing->result, 1);
-    size_t mark = vx_open_array(vx_key(&listing->result, "docs"));
-    VX_TRY(task->hub->store->list(task->hub->store, add_doc, listing, &task->error));
-    vx_close_array(&listing->result, mark, listing->count);
+    struct vx_store *store = task->hub->store;
+    if (listing->grant.role == VX_ADMIN)
+        VX_TRY(store->list(store, true, add_doc, listing, &task->error));
+    vx_put_map(&listing->result, listing->count ? 2 : 1);
+    if (listing->count)
+        put_rows(listing, "deleted");
+    VX_TRY(store->list(store, false, add_doc, listing, &task->error));
+    put_rows(listing, "docs");
+    VX_TRY(vx_buf_check(&listing->rows, &task->error));
     return vx_put_reply(&listing->reply, &listing->request, &listing->result, &task->error);
 }
 
 static enum vx_code listed(struct vx_task *task)
 {
     struct listing *listing = (struct listing *)task;
+    vx_buf_free(&listing->rows);
     vx_buf_free(&listing->result);
     return vx_conclude_task(task, &listing->request, &listing->reply);
 }

@@ -72,7 +72,7 @@ static enum vx_code loaded(struct vx_task *task)
     authority->settings = load->head.settings;
     authority->floor = load->head.floor;
     authority->upkeep =
-        (struct vx_upkeep){.has_leftovers = true,
+        (struct vx_upkeep){.leftovers = VX_AWAITS_FEEDS,
                            .due = load->head.settings.retention_seconds,
                            .packed_revision = load->head.packed_revision > load->head.floor
                                                   ? load->head.packed_revision
@@ -80,6 +80,7 @@ static enum vx_code loaded(struct vx_task *task)
     authority->last_peer = load->head.last_peer;
     authority->revision = authority->durable_revision = load->head.revision;
     authority->saved_revision = load->version.saved_revision;
+    authority->saved_ms = load->head.saved_ms;
     authority->unsaved_bytes = vx_work_weight(&task->work);
     authority->unsaved_since_ms = vx_now_ms(task->hub);
     if (task->code == VX_OK) {
@@ -87,9 +88,12 @@ static enum vx_code loaded(struct vx_task *task)
         vx_buf_append(&authority->epochs, &epoch, sizeof epoch);
         task->code = vx_buf_check(&authority->epochs, &task->error);
     }
-    if (task->code == VX_OK || task->code == VX_NOT_FOUND)
-        authority->state = task->code == VX_OK ? VX_READY : VX_MISSING;
-    else
+    bool is_missing = task->code == VX_NOT_FOUND && !load->stored;
+    if (is_missing && authority->is_forked_to)
+        task->code = vx_authority_load(authority, &task->error);
+    else if (task->code == VX_OK || is_missing)
+        authority->state = is_missing ? VX_MISSING : VX_READY;
+    if (authority->state == VX_LOADING && task->code != VX_OK)
         vx_authority_fail(authority, &task->error);
     return VX_OK;
 }
@@ -106,6 +110,7 @@ static enum vx_code start(struct vx_authority *authority, struct vx_buf *preset,
     task->preset = *preset;
     task->now_ms = vx_now_ms(authority->hub);
     authority->state = VX_LOADING;
+    authority->is_forked_to = false;
     vx_task_start(&task->task);
     return VX_OK;
 }

@@ -53,10 +53,12 @@ enum vx_code vx_search_log(struct vx_stored *stored, struct vx_search search, ui
         return VX_OK;
     struct searching searching = {search, first, last, visit, context, .work = work};
     struct vx_backwards backwards = {last, consider, vx_search_filter(&search), search_row,
-                                     &searching};
+                                     .context = &searching};
     searching.search.error = work->error;
     enum vx_code code = stored->store->read_back(stored, &backwards, work->error);
     vx_arena_free(&searching.search.arena);
     vx_buf_free(&searching.found);
-    return code == VX_OK ? lacks(&searching) : code == VX_STOP ? VX_OK : code;
+    if (code == VX_OK && searching.next > backwards.floor)
+        return lacks(&searching);
+    return code == VX_STOP ? VX_OK : code;
 }

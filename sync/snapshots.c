@@ -129,18 +129,19 @@ void vx_snapshots_keep_up(struct vx_authority *authority)
 {
     struct vx_doc_settings *settings = &authority->settings;
     struct vx_snapshot snapshot = {.revision = authority->saved_revision,
-                                   .time_ms = vx_now_ms(authority->hub)};
+                                   .time_ms = authority->saved_ms};
+    int64_t now_ms = vx_now_ms(authority->hub);
     if (!settings->snapshot_seconds ||
-        snapshot.time_ms < settings->snapshot_ms + 1000 * settings->snapshot_seconds)
+        now_ms < settings->snapshot_ms + 1000 * settings->snapshot_seconds)
         return;
     /* The first checkpoint starts the clock. */
     if (settings->snapshot_ms && snapshot.revision) {
         snprintf(snapshot.name, sizeof snapshot.name, AUTOMATIC_PREFIX "%" PRIu64,
                  snapshot.revision);
         add(authority, &snapshot);
-        thin_out(authority, snapshot.time_ms);
+        thin_out(authority, now_ms);
     }
-    settings->snapshot_ms = snapshot.time_ms;
+    settings->snapshot_ms = now_ms;
     vx_journal_add(authority, (struct vx_write){.kind = VX_WRITE_SETTINGS, .settings = *settings});
 }
 

@@ -65,6 +65,7 @@ enum vx_code vx_stage_find(struct vx_session *session, const struct vx_value *pa
 void vx_stage_drop(struct vx_authority *authority, struct vx_stage *stage)
 {
     DL_DELETE(authority->stages, stage);
+    authority->upkeep.may_have_garbage = true;
     vx_doc_release(stage->base);
     vx_doc_release(stage->doc);
     free(stage);

@@ -32,6 +32,7 @@ static void finish_task(struct vx_job *job)
     task->hub->tasks--;
     if (authority) {
         authority->tasks--;
+        vx_upkeep_note_task(authority, task->cohort);
         vx_authority_resume(authority);
     }
     if (task->session)
@@ -90,8 +91,10 @@ enum vx_code vx_await_worker(struct vx_session *session)
 enum vx_code vx_task_start(struct vx_task *task)
 {
     task->hub->tasks++;
-    if (task->authority)
+    if (task->authority) {
         task->authority->tasks++;
+        task->cohort = task->authority->upkeep.cohort;
+    }
     if (task->session)
         task->session->busy[task->side] = true;
     task->hub->host->start_job(task->hub->host, &task->job);

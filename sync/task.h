@@ -13,6 +13,7 @@ struct vx_task {
     struct vx_authority *authority; /* May be NULL. */
     struct vx_session *session;     /* May be NULL, or have ended. */
     enum vx_side side;
+    unsigned cohort;      /* For the upkeep of the authority. */
     vx_task_step *run;    /* On a worker. */
     vx_task_step *finish; /* Then on the loop, always. Its error is the session's. */
     enum vx_code code;    /* What `run` gave. */

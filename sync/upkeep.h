@@ -1,5 +1,6 @@
-/* What keeps a document's storage small while it is served: packing the log, thinning checkpoints
- * and history, and compacting the region files. One step runs at a time. */
+/* What keeps a document's storage small and its past quick while it is served. A round packs the
+ * log, thins checkpoints and history, and may compact the region files. Between rounds, old files
+ * are removed and waypoints are saved. One step runs at a time. */
 #pragma once
 
 #include "doc/store.h"
@@ -8,19 +9,35 @@ struct vx_authority;
 
 struct vx_upkeep {
     bool running;
-    bool due, forced;   /* A round is wanted; with a compaction, whether or not it pays. */
-    bool switching;     /* Writers wait, so that a compaction can end. */
-    bool has_leftovers; /* There may be files to remove. */
-    struct vx_compaction *compaction;
-    unsigned generation;        /* How often the files have been switched. */
+    bool due, forced;           /* A round is wanted; with a compaction, whether or not it pays. */
+    bool is_quiet;              /* Few edits came during the last tick. */
     unsigned started, finished; /* Rounds. */
     struct vx_error outcome;    /* Of the last one. */
 
+    bool may_have_garbage; /* The files have not been weighed since the last thinning. */
+    bool must_compact;     /* In the round that is under way. */
+    struct vx_compaction *compaction;
+    bool switching;               /* Writers wait, so that a compaction can end. */
+    int64_t copied_ms;            /* When the last compaction was ready to. */
+    int64_t pause_ms, resumes_ms; /* After failed ones. */
+    unsigned generation;          /* How often the files have been switched. */
+
+    enum {
+        VX_SWEPT,
+        VX_AWAITS_FEEDS, /* There may be files to remove, which joiners may still read, */
+        VX_AWAITS_TASKS, /* or only the `old_tasks` that are not of the present `cohort`. */
+    } leftovers;
+    unsigned cohort, old_tasks;
+
     uint64_t packed_revision, tick_revision;
-    uint64_t root_batch; /* That has the latest root. */
+    uint64_t waypoint_revision; /* Up to it, no checkpoint is lacking. */
+    uint64_t root_batch;        /* That has the latest root. */
 };
 
 /* Starts the next step, if there is one and its time has come. */
 void vx_upkeep_step(struct vx_authority *authority);
 
 void vx_upkeep_tick(struct vx_authority *authority);
+
+/* For each task of the document that has finished. */
+void vx_upkeep_note_task(struct vx_authority *authority, unsigned cohort);

@@ -41,18 +41,34 @@ enum exit_status run_call(const struct invocation *call)
     return ask(call, call->operands[1], call->operands[2], NULL);
 }
 
-static void describe_documents(const json_t *list)
+static size_t widest_name(const json_t *documents)
 {
-    const json_t *documents = json_object_get(list, "docs"), *document;
+    const json_t *document;
     size_t i, width = 0;
     json_array_foreach(documents, i, document)
         width = MAX(width, strlen(text_of(document, "name")));
+    return width;
+}
+
+static void print_documents(const json_t *documents, size_t width, const char *remark)
+{
+    const json_t *document;
+    size_t i;
     json_array_foreach(documents, i, document) {
         const char *name = text_of(document, "name");
         put_inert(stdout, name);
-        printf("%*s  revision %lld\n", (int)(width - strlen(name)), "",
-               number_of(document, "revision"));
+        printf("%*s  revision %lld%s\n", (int)(width - strlen(name)), "",
+               number_of(document, "revision"), remark);
     }
+}
+
+static void describe_documents(const json_t *list)
+{
+    const json_t *documents = json_object_get(list, "docs"),
+                 *deleted = json_object_get(list, "deleted");
+    size_t width = MAX(widest_name(documents), widest_name(deleted));
+    print_documents(documents, width, "");
+    print_documents(deleted, width, ", deleted");
 }
 
 enum exit_status run_list(const struct invocation *call)

@@ -70,6 +70,18 @@ test("a compaction waits for an open stage", async (t) => {
   assert.deepEqual(await doc.call("compact"), { revision: 2 });
 });
 
+test("the space of an aborted stage comes back by itself", async (t) => {
+  const doc = await startDocument(t);
+  await doc.call("checkpoint");
+  const random = new Random();
+  const { stage } = await doc.call("stage.open");
+  const cells = times(16_000, (i) => [(i % 128) * 64, 0, (i >> 7) * 64, random.between(1, 200), 0]);
+  await doc.call("stage.put", { stage, commands: [["ground", ...cells.flat()]] });
+  assert.ok(regionBytes(doc) > 500_000);
+  await doc.call("stage.abort", { stage });
+  await eventually(() => regionBytes(doc) < 1000, "a compaction");
+});
+
 test("retention prunes history, but never a snapshot", async (t) => {
   const doc = await startNoise(t);
   await doc.call("snapshot.create", { name: "old" });

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import test from "node:test";
 import { dot } from "./support/commands.mjs";
 import { createDocument, startDocument } from "./support/document.mjs";
+import { Random } from "./support/random.mjs";
 import { refused } from "./support/refusal.mjs";
 
 const limitFileSize = (server, limit) => execFileSync("prlimit", ["--pid", `${server.pid}`, `--fsize=${limit}:`]);
@@ -48,4 +49,19 @@ test("while a document's region files cannot be written, it is read, and the oth
   rmSync(obstacle);
   await reader.submit([dot(2)]);
   assert.deepEqual(await doc.call("checkpoint"), { revision: 3 });
+});
+
+test("a checkpoint that is cut off at the limit of a file's size loses nothing", async (t) => {
+  const doc = await startDocument(t);
+  await doc.submit(new Random().scatter("ground", 3000, 32));
+  const cells = await doc.cells();
+  limitFileSize(doc.server, 2000);
+  await refused(doc.call("checkpoint"), "storage", "1.vxr");
+  assert.deepEqual(await doc.cells(), cells);
+
+  limitFileSize(doc.server, "unlimited");
+  await doc.call("checkpoint");
+  await doc.server.kill();
+  await doc.server.start();
+  assert.deepEqual(await doc.cells(), cells);
 });

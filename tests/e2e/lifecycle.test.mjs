@@ -6,6 +6,7 @@ import { addLayer, cube, dot, fill } from "./support/commands.mjs";
 import { Document, startDocument } from "./support/document.mjs";
 import { http } from "./support/http.mjs";
 import { refused } from "./support/refusal.mjs";
+import { run } from "./support/server.mjs";
 
 const digestOf = async (doc, params) => (await doc.call("digest", params)).digest;
 const namesOn = async (server) =>
@@ -63,4 +64,22 @@ test("a deleted document comes back as it was, until it is purged", async (t) =>
   await refused(doc.call("undelete"), "not-found");
   assert.equal((await doc.call("create")).revision, 0);
   assert.deepEqual(await doc.call("snapshot.list"), { snapshots: [] });
+});
+
+test("only an admin's list has the deleted documents", async (t) => {
+  const doc = await startDocument(t);
+  const list = (grant) => http(doc.server, "GET", "/v1/docs", { token: doc.server.token(grant) });
+  await doc.call("delete");
+  assert.deepEqual(await list(), { docs: [], deleted: [{ name: "world", revision: 1 }] });
+  for (const grant of [{ role: "editor" }, { doc: "other" }]) assert.deepEqual(await list(grant), { docs: [] });
+  const { stdout } = run("voxsync", ["list", "--data", doc.server.data]);
+  assert.equal(stdout, "world  revision 1, deleted\n");
+  await doc.call("purge");
+  assert.deepEqual(await list(), { docs: [] });
+});
+
+test("configure refuses a call that names no setting that it knows", async (t) => {
+  const doc = await startDocument(t);
+  await refused(doc.call("configure", { freeze: true }), "invalid", "frozen");
+  assert.equal((await doc.call("configure")).frozen, false);
 });

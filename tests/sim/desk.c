@@ -100,6 +100,37 @@ enum vx_code try_call(const char *user, const char *method, const char *format, 
     return output.code;
 }
 
+struct vx_session *desk_greet(struct connection *connection, const char *area)
+{
+    struct vx_buf hello = {0};
+    struct vx_session *session = vx_session_open(desk.hub, vx_str(desk.doc), connection);
+    print(&hello, "{'type':'hello','token':'eve','clientId':'eve','area':'%s'}", area);
+    vx_session_receive(session, VX_JSON, vx_buf_str(&hello), true);
+    host_drain(&desk.host, desk.hub);
+    vx_buf_free(&hello);
+    return session;
+}
+
+void desk_edit_quickly(unsigned count)
+{
+    struct connection connection = {0};
+    struct vx_session *session = desk_greet(&connection, "none");
+    struct vx_buf frame = {0};
+    for (unsigned seq = 1; seq <= count; seq++) {
+        frame.size = 0;
+        print(&frame, "{'type':'submit','seq':%u," COMMANDS("['a',%u,%u,-1,1,0]") "}", seq,
+              seq % 256, seq / 256);
+        vx_session_receive(session, VX_JSON, vx_buf_str(&frame), true);
+        for (bool has_output = seq % 256 == 0; has_output;) {
+            host_drain(&desk.host, desk.hub);
+            frame.size = 0;
+            has_output = vx_session_output(session, &frame).frame.size;
+        }
+    }
+    vx_session_close(session);
+    vx_buf_free(&frame);
+}
+
 uint64_t desk_digest(void)
 {
     call("admin", "digest", " ");

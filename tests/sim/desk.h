@@ -37,6 +37,12 @@ PRINTS_AT(3) enum vx_code try_call(const char *user, const char *method, const c
 
 #define COMMANDS(text) "'commands':[" text "]"
 
+/* Opens a socket's session, which the caller closes. */
+struct vx_session *desk_greet(struct connection *connection, const char *area);
+/* Sets a new cell of the layer "a" in each of `count` revisions, a multiple of 256. They come over
+ * a socket, so that they share a few commits. */
+void desk_edit_quickly(unsigned count);
+
 uint64_t desk_digest(void);
 /* The document is as these commands would make a new one. */
 void assert_desk_holds(const char *commands);

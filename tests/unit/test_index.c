@@ -140,7 +140,8 @@ TEST(documents_are_listed_by_name_each_at_its_own_revision)
     write_history();
     assert_ok(saved.store->create(saved.store, "another", &(struct vx_log_row){0}, &saved.error),
               &saved.error);
-    assert_ok(saved.store->list(saved.store, add_to_list, &list, &saved.error), &saved.error);
+    assert_ok(saved.store->list(saved.store, false, add_to_list, &list, &saved.error),
+              &saved.error);
     assert_string_equal(list.bytes, "another at 0; doc at 5; ");
     vx_buf_free(&list);
 }

@@ -73,6 +73,33 @@ TEST(a_save_costs_what_changed)
     assert_in_range(saved_region_size() - after_edit, 1, 128);
 }
 
+static struct vx_address address_of_chunk(int32_t x)
+{
+    struct vx_work work = work_on(document);
+    struct vx_part *leaf = NULL;
+    assert_ok(vx_tree_get(document->doc->layers->chunks, (struct vx_point){x, 0, 0}, &work, &leaf),
+              work.error);
+    struct vx_address address = vx_address_of(leaf);
+    vx_release(leaf);
+    return address;
+}
+
+TEST(a_save_leaves_the_records_of_other_chunks_untouched)
+{
+    struct vx_buf before = {0}, after = {0};
+    save_row(1000);
+    assert_ok(vx_read_whole(saved.region.text, &before, &saved.error), &saved.error);
+    submit(document, "['a',1,0,0,5,0]");
+    saved_save();
+    saved_reopen();
+    assert_ok(vx_read_whole(saved.region.text, &after, &saved.error), &saved.error);
+    assert_memory_equal(after.bytes, before.bytes, before.size);
+    for (int32_t x = 0; x < 1000; x++)
+        assert_int_equal(address_of_chunk(x).offset<before.size, x> 0);
+    vx_buf_free(&before);
+    vx_buf_free(&after);
+}
+
 TEST(chunks_that_share_their_content_share_a_record)
 {
     submit(document, ADD_LAYER("a") "," COMMAND("box-filled", "a", BOX ",'blockId':1"),
@@ -151,17 +178,6 @@ TEST(damage_to_any_byte_is_found)
         swap_bytes(offset, &byte, 1);
     }
     assert_ok(read_everything(), &saved.error);
-}
-
-static struct vx_address address_of_chunk(int32_t x)
-{
-    struct vx_work work = work_on(document);
-    struct vx_part *leaf = NULL;
-    assert_ok(vx_tree_get(document->doc->layers->chunks, (struct vx_point){x, 0, 0}, &work, &leaf),
-              work.error);
-    struct vx_address address = vx_address_of(leaf);
-    vx_release(leaf);
-    return address;
 }
 
 TEST(a_whole_record_in_the_wrong_place_is_found)
@@ -251,6 +267,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SAVED_TEST(a_document_on_disk_with_a_tiny_cache_behaves_like_one_in_memory),
         SAVED_TEST(a_save_costs_what_changed),
+        SAVED_TEST(a_save_leaves_the_records_of_other_chunks_untouched),
         SAVED_TEST(chunks_that_share_their_content_share_a_record),
         SAVED_TEST(chunks_load_on_demand_and_never_on_the_loop),
         SAVED_TEST(the_cache_keeps_to_its_budget),

@@ -1,12 +1,14 @@
 #include "workload.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include <sqlite3.h>
 #include <xxhash.h>
 
 #include "desk.h"
 #include "doc/pack.h"
+#include "storage/folder.h"
 #include "support/check.h"
 #include "support/script.h"
 #include "sync/outline.h"
@@ -46,6 +48,9 @@ static void check_complaint(const struct vx_error *error)
         name[strlen("/index.sqlite")] = '\0';
     if (strstr(error->message, "cannot remove") && strstr(file.text, "/drafts/"))
         strstr(file.text, "/drafts/")[strlen("/drafts")] = '\0';
+    else if (strstr(error->message, "cannot remove") && !strstr(error->message, ".vxr") &&
+             strstr(name, ".vxr"))
+        *name = '\0';
     require(strstr(error->message, file.text), "operation %zu: \"%s\" does not name %s",
             drive.fault.operation, error->message, file.text);
 }
@@ -172,6 +177,17 @@ static void found_a_world(void)
     scatter();
 }
 
+/* A purge that failed may have passed its commit point, and then the next start ends it. */
+static void fork_and_purge(void)
+{
+    insist("fork", "'name':'doomed'");
+    desk.doc = "doomed";
+    insist("delete", "");
+    enum vx_code code = try_call("ada", "purge", " ");
+    if (code != VX_OK)
+        recover_from(code);
+}
+
 /* To take back a transform is a revision by reference. */
 static void restore_and_fork(void)
 {
@@ -182,6 +198,7 @@ static void restore_and_fork(void)
     desk.doc = "copy";
     promise_revision(0);
     scatter();
+    fork_and_purge();
 }
 
 /* Leaves more checkpoints than thinning keeps. */
@@ -206,28 +223,9 @@ static void thin_and_compact(void)
     insist("checkpoint", "");
 }
 
-/* Over a socket, so that the revisions share a few commits. */
 static void fill_the_log(void)
 {
-    struct connection connection = {0};
-    struct vx_session *session = vx_session_open(desk.hub, vx_str(desk.doc), &connection);
-    struct vx_buf frame = {0};
-    for (unsigned seq = 0; seq <= VX_PACK_REVISIONS; seq++) {
-        frame.size = 0;
-        if (seq == 0)
-            print(&frame, "{'type':'hello','token':'eve','clientId':'eve','area':'none'}");
-        else
-            print(&frame, "{'type':'submit','seq':%u," COMMANDS("['a',0,0,1,%u,0]") "}", seq, seq);
-        vx_session_receive(session, VX_JSON, vx_buf_str(&frame), true);
-        if (seq % 256 != 0)
-            continue;
-        do {
-            host_drain(&desk.host, desk.hub);
-            frame.size = 0;
-        } while (vx_session_output(session, &frame).frame.size);
-    }
-    vx_session_close(session);
-    vx_buf_free(&frame);
+    desk_edit_quickly(VX_PACK_REVISIONS);
 }
 
 static void pack_the_log(void)
@@ -331,6 +329,15 @@ void workload_free(struct act acts[ACTS])
     }
 }
 
+/* Numbers are never given out again, so nothing would remove such a folder. */
+static enum vx_code refuse_orphan(void *error, sqlite3_stmt *row)
+{
+    struct vx_path folder = vx_path(desk.folder.text, "regions/%" PRIu64, vx_column_number(row, 0));
+    return access(folder.text, F_OK) == 0
+               ? vx_fail(error, VX_STORAGE, "%s has outlived its document", folder.text)
+               : VX_OK;
+}
+
 static enum vx_code check_promises(const struct act *act, size_t moment)
 {
     const struct promise *all = VX_ITEMS(&act->promises, struct promise);
@@ -344,6 +351,9 @@ static enum vx_code check_promises(const struct act *act, size_t moment)
             return vx_fail(&desk.error, VX_STORAGE, "%s of %s reads differently", all[i].version,
                            desk.doc);
     }
+    VX_TRY(vx_store_query(
+        desk.store, "SELECT seq FROM sqlite_sequence WHERE seq NOT IN (SELECT number FROM docs)",
+        VX_NO_ARGUMENTS, refuse_orphan, &desk.error, &desk.error));
     return try_writes();
 }
 
