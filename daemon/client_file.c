@@ -14,7 +14,10 @@
 enum vx_code vx_client_file_write(const char *folder, const char *url,
                                   const struct vx_secret *secret, struct vx_error *error)
 {
-    struct vx_grant grant = {"admin", "*", VX_ADMIN, vx_clock_ms() + TOKEN_LIFE_MS};
+    struct vx_grant grant = {.user = "admin",
+                             .docs = "*",
+                             .role = VX_ADMIN,
+                             .expires_ms = vx_clock_ms() + TOKEN_LIFE_MS};
     char *token = NULL;
     VX_TRY(vx_token_mint(secret, &grant, &token, error));
     json_t *content = json_pack("{ssss}", "url", url, "token", token);

@@ -39,10 +39,12 @@ static enum vx_code read_time(const struct vx_value *claims, const char *name, d
 static enum vx_code read_claims(const struct vx_value *claims, int64_t now_ms,
                                 struct vx_grant *grant, struct vx_error *error)
 {
-    struct vx_str user = {0}, docs = {0}, role_name = {0};
+    struct vx_str user = {0}, name = vx_str(""), docs = {0}, role_name = {0};
     unsigned role = VX_VIEWER;
     double expires_ms = 0, starts_ms = 0;
     VX_TRY(vx_get_name(claims, "sub", VX_REQUIRED, &user, error));
+    if (!vx_field_is(claims, "name", ""))
+        VX_TRY(vx_get_name(claims, "name", VX_OPTIONAL, &name, error));
     VX_TRY(vx_get_name(claims, "doc", VX_REQUIRED, &docs, error));
     VX_TRY(vx_get_str(claims, "role", VX_REQUIRED, &role_name, error));
     VX_TRY(vx_get_choice(claims, "role", vx_role_names, &role, error));
@@ -54,6 +56,7 @@ static enum vx_code read_claims(const struct vx_value *claims, int64_t now_ms,
     if (starts_ms > (double)now_ms)
         return vx_fail(error, VX_UNAUTHORIZED, "the token is not valid yet");
     snprintf(grant->user, sizeof grant->user, "%.*s", (int)user.size, user.bytes);
+    snprintf(grant->name, sizeof grant->name, "%.*s", (int)name.size, name.bytes);
     snprintf(grant->docs, sizeof grant->docs, "%.*s", (int)docs.size, docs.bytes);
     grant->role = (enum vx_role)role;
     grant->expires_ms =

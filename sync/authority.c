@@ -137,6 +137,7 @@ void vx_authority_sweep(struct vx_authority *authority)
         hub->store->abandon(authority->upkeep.compaction);
     vx_stages_expire(authority, INT64_MAX);
     vx_peers_free(authority);
+    vx_roster_free(&authority->roster, &hub->rosters_with_news);
     vx_stream_free(&authority->stream);
     vx_buf_free(&authority->epochs);
     vx_buf_free(&authority->snapshots);

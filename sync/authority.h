@@ -4,6 +4,7 @@
 #include <uthash.h>
 
 #include "sync/hub.h"
+#include "sync/roster.h"
 #include "sync/stream.h"
 #include "sync/upkeep.h"
 
@@ -39,6 +40,7 @@ struct vx_authority {
 
     struct vx_peer *peers, *dirty_peers;
     uint64_t last_peer;
+    struct vx_roster roster;
     struct vx_stage *stages;
     struct vx_upkeep upkeep;
     uint64_t floor; /* The log begins after this revision. */

@@ -57,11 +57,12 @@ static enum vx_code send_welcome(struct vx_session *session)
     vx_put_uint(vx_key(out, "revision"), session->authority->revision);
     vx_put_uint(vx_key(out, "seq"), session->peer->row.seq);
     put_rejections(vx_key(out, "rejected"), session->peer);
-    vx_put_map(vx_key(out, "limits"), 4);
+    vx_put_map(vx_key(out, "limits"), 5);
     vx_put_uint(vx_key(out, "messageBytes"), VX_MAX_MESSAGE_BYTES);
     vx_put_uint(vx_key(out, "nesting"), VX_MAX_NESTING);
     vx_put_uint(vx_key(out, "submitsInFlight"), VX_MAX_IN_FLIGHT);
     vx_put_uint(vx_key(out, "frameBytes"), VX_MAX_FRAME_BYTES);
+    vx_put_uint(vx_key(out, "presenceBytes"), VX_MAX_PRESENCE_BYTES);
     VX_TRY(vx_outbox_send(session));
     session->outbox.items->revision = 0; /* It comes before the revisions that a peer missed. */
     return VX_OK;
@@ -105,6 +106,7 @@ enum vx_code vx_on_hello(struct vx_session *session, const struct vx_value *mess
     VX_TRY(vx_authority_ready(authority, error));
     VX_TRY(vx_try_log(session));
     VX_TRY(vx_peer_hold(session, hello.client_id, &session->peer));
+    VX_TRY(vx_roster_join(session));
     take_over(session);
     /* Nothing depends on an epoch in which nothing was written, so a reader can do without. */
     if (!session->hub->journal.is_down)
@@ -124,6 +126,8 @@ enum vx_code vx_on_token(struct vx_session *session, const struct vx_value *mess
     VX_TRY(vx_session_verify(session, token, &grant));
     if (strcmp(grant.user, session->grant.user) != 0)
         return vx_fail(&session->error, VX_FORBIDDEN, "the new token is for another user");
+    bool looks_same =
+        grant.role == session->grant.role && strcmp(grant.name, session->grant.name) == 0;
     session->grant = grant;
-    return VX_OK;
+    return looks_same || vx_roster_hides(session) ? VX_OK : vx_roster_list(session);
 }

@@ -19,6 +19,7 @@ extern const char *const vx_role_names[];
 /* What a token says. */
 struct vx_grant {
     char user[VX_MAX_NAME_BYTES + 1];
+    char name[VX_MAX_NAME_BYTES + 1]; /* To show for the user, or empty. */
     char docs[VX_MAX_NAME_BYTES + 1]; /* A name or a glob. */
     enum vx_role role;
     int64_t expires_ms;

@@ -16,7 +16,7 @@ static const struct {
     vx_handler *handle;
 } handlers[] = {
     {"submit", vx_on_submit}, {"request", vx_on_request}, {"area", vx_on_area},
-    {"token", vx_on_token},   {"hello", vx_on_hello},
+    {"token", vx_on_token},   {"hello", vx_on_hello},     {"presence", vx_on_presence},
 };
 
 static enum vx_code dispatch(struct vx_session *session, const struct vx_value *message)

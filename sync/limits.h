@@ -11,6 +11,10 @@ enum {
     VX_MAX_OUTBOX_BYTES = 4 << 20,
     VX_MAX_RESUME_REVISIONS = 1000000,
 
+    VX_MAX_PRESENCE_BYTES = 4 << 10,
+    /* With the message around it, a state must stay within what its readers decode. */
+    VX_MAX_PRESENCE_NESTING = 32,
+
     VX_MAX_FRAME_BYTES = (1 << 20) - 1,
     /* What is left of a frame after the brackets and short messages around its content. */
     VX_MAX_CONTENT_BYTES = VX_MAX_FRAME_BYTES - 1024,

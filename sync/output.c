@@ -153,6 +153,7 @@ static enum vx_code add_item(struct frame *frame, struct vx_item *item)
     if (synced) {
         vx_put_uint(vx_key(start_message(frame, "synced", 1), "revision"), session->sent);
         add_message(frame);
+        vx_roster_follow(session);
     }
     return VX_OK;
 }
@@ -202,6 +203,10 @@ static struct vx_str fill_frame(struct vx_session *session, struct vx_buf *out)
     } else if (code != VX_SLOW) {
         vx_session_abort(session, &session->error);
     }
+    size_t used = out->size - frame.start;
+    frame.messages =
+        vx_roster_put(session, out, used < VX_MAX_CONTENT_BYTES ? VX_MAX_CONTENT_BYTES - used : 0,
+                      frame.messages);
     if (code != VX_STOP && !session->outbox.items && farewell_is_due(session)) {
         if (has_room(&frame, 2 * (size_t)VX_MESSAGE_SIZE)) {
             add_farewell(&frame);

@@ -29,6 +29,10 @@ struct vx_hub *vx_hub_new(struct vx_host *host, struct vx_store *store,
 /* Starts the next commit if there is one to make, and lets go of what is finished. */
 void vx_hub_flush(struct vx_hub *hub);
 
+/* Wakes the sessions whose turn it is to hear of peers and presence. Call it before the loop
+ * sleeps. Gives the milliseconds after which to call it again, or 0 if nobody waits for a turn. */
+int64_t vx_hub_publish(struct vx_hub *hub);
+
 /* Looks at what is due. Call it about once a second. */
 void vx_hub_tick(struct vx_hub *hub);
 

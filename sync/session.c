@@ -133,6 +133,7 @@ void vx_session_end(struct vx_session *session, const struct vx_error *error)
     if (session->ended)
         return;
     session->ended = true;
+    vx_roster_leave(session);
     session->farewell = *error;
     session->farewell_batch = session->authority ? session->authority->last_batch : 0;
     vx_session_wake(session);
@@ -147,6 +148,7 @@ void vx_session_leave(struct vx_session *session)
     vx_segments_free(&session->backlog);
     if (!authority)
         return;
+    vx_roster_leave(session);
     if (session->peer && session->peer->session == session)
         session->peer->session = NULL;
     vx_peer_drop(&session->peer);

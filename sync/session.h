@@ -60,6 +60,7 @@ struct vx_session {
     uint64_t sent; /* The revision that its peer is at. */
     struct vx_segment *backlog;
     struct vx_feed feed;
+    struct vx_seat seat;
     bool woken;
 
     struct vx_error error; /* Of what it is handling. */

@@ -78,7 +78,7 @@ test("a revision too large for a frame goes out as its effects, with stale boxes
     const boxes = peer.entries[0].filter(({ action }) => action === "stale");
     const layers = new Set(boxes.map(({ layerId, metadata }) => `${layerId} ${metadata.handle}`));
     assert.deepEqual([...layers].sort(), ["ground 1", "sky 2"]);
-    assert.equal(peer.messages.at(-1).type, "synced");
+    assert.equal(peer.messages.findLast(({ type }) => type !== "peers").type, "synced");
   }
 });
 

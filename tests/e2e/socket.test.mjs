@@ -11,16 +11,17 @@ import { JSON_TEXT, MSGPACK, SPELLINGS } from "./support/spellings.mjs";
 
 for (const spelling of SPELLINGS) {
   describe(`the socket in ${spelling.name}`, () => {
-    test("a hello gets the welcome, the state, the chunks and synced", async (t) => {
+    test("a hello gets the welcome, the state, the chunks, synced and the peers", async (t) => {
       const doc = await startDocument(t);
       await doc.submit(dot(-1, 7));
       const peer = await doc.join({ spelling, token: doc.server.token({ user: "grace", role: "editor" }) });
-      assert.match(peer.messages.map(({ type }) => type).join(" "), /^welcome state (chunks )+synced$/);
+      await peer.message("peers");
+      assert.match(peer.messages.map(({ type }) => type).join(" "), /^welcome state (chunks )+synced peers$/);
       const { peer: number, epoch, limits, ...welcome } = peer.welcome;
       assert.deepEqual(welcome, { type: "welcome", user: "grace", role: "editor", revision: 2, seq: 0, rejected: [] });
       assert.deepEqual([typeof number, typeof epoch], ["number", "string"]);
       const { frameBytes, ...inbound } = limits;
-      assert.deepEqual(inbound, { messageBytes: 2 ** 24, nesting: 64, submitsInFlight: 1024 });
+      assert.deepEqual(inbound, { messageBytes: 2 ** 24, nesting: 64, submitsInFlight: 1024, presenceBytes: 4096 });
       assert.ok(frameBytes <= 2 ** 20);
       const [{ document }] = peer.all("state");
       const lists = { objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [] };

@@ -1,24 +1,15 @@
 // Who may do what.
 import assert from "node:assert/strict";
-import { createHmac } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { WORLD, at, dot } from "./support/commands.mjs";
 import { Document, createDocument, startDocument } from "./support/document.mjs";
 import { http } from "./support/http.mjs";
+import { nowSeconds, secretOf, sign } from "./support/jwt.mjs";
 import { refused } from "./support/refusal.mjs";
 
-const nowSeconds = () => Math.floor(Date.now() / 1000);
-const secretOf = (server) => readFileSync(join(server.data, "secret"), "utf8").trimEnd();
 const claimsOf = (token) => JSON.parse(Buffer.from(token.split(".")[1], "base64url"));
-
-/** Mints a token as an application's back end would. `claims` replace those of a good one. */
-function sign(secret, claims, { alg = "HS256", hash = "sha256" } = {}) {
-  const parts = [{ alg, typ: "JWT" }, { sub: "ada", role: "admin", doc: "*", exp: nowSeconds() + 3600, ...claims }];
-  const signed = parts.map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
-  return `${signed}.${hash ? createHmac(hash, secret).update(signed).digest("base64url") : ""}`;
-}
 
 async function assertShutOut(doc, token, code) {
   await refused(doc.call("info", undefined, { token }), code);

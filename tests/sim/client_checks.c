@@ -103,6 +103,28 @@ static void on_response(struct client *client, const struct vx_value *message)
     client->tally->responses++;
 }
 
+/* A peer's number is shown only once it is on disk. */
+static void on_peers(struct client *client, const struct vx_value *message)
+{
+    const struct vx_value *joined = field(message, "joined");
+    assert_true(client->greeted);
+    for (const struct vx_value *peer = joined->items; peer < joined->items + joined->size; peer++) {
+        const struct account *account = client->ledger->accounts;
+        while (!vx_field_is(peer, "user", account->user))
+            assert_true(++account < client->ledger->accounts + CLIENTS);
+        assert_int_equal(number_at(peer, "peer"), account->peer);
+    }
+}
+
+/* No client here has a state, so they only hear that of a returning peer cleared. */
+static void on_presence(struct client *client, const struct vx_value *message)
+{
+    const struct vx_value *states = field(message, "states");
+    assert_true(client->greeted);
+    for (size_t i = 0; i < states->size; i++)
+        assert_int_equal(states->items[i].items[1].type, VX_NIL);
+}
+
 static void on_error(struct client *client, const struct vx_value *message)
 {
     require(vx_field_is(message, "message", DISK_FAULT) ||
@@ -119,6 +141,7 @@ static const struct {
     {"welcome", on_welcome},   {"state", on_state},         {"chunks", on_chunks},
     {"synced", on_synced},     {"revisions", on_revisions}, {"ack", on_ack},
     {"rejected", on_rejected}, {"response", on_response},   {"error", on_error},
+    {"peers", on_peers},       {"presence", on_presence},
 };
 
 void client_take(struct client *client, const struct vx_value *message)

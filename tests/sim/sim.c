@@ -52,6 +52,7 @@ void sim_step(struct sim *sim)
     else
         client_read(&sim->clients[random_below(random, CLIENTS)]);
     vx_hub_flush(sim->hub);
+    vx_hub_publish(sim->hub);
 }
 
 void sim_drain(struct sim *sim)

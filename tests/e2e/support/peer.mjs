@@ -1,9 +1,11 @@
 // A socket client that follows docs/protocol.md, and checks each frame against it.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import WebSocket from "ws";
 import { Mirror } from "./mirror.mjs";
 import { Refusal } from "./refusal.mjs";
+import { Roster } from "./roster.mjs";
 import { JSON_TEXT, MSGPACK } from "./spellings.mjs";
 import { within } from "./wait.mjs";
 
@@ -16,6 +18,7 @@ export class Peer {
   seq = 0;
   settled = 0;
   welcome;
+  roster = new Roster();
   closed = false;
   /** The first breach of the protocol that was seen. */
   fault;
@@ -126,6 +129,22 @@ export class Peer {
     return result;
   }
 
+  show(state) {
+    this.send({ type: "presence", state });
+  }
+
+  /** Waits until it has heard that `other` has this state, which is undefined for none. */
+  see(other, state) {
+    return this.until(() => isDeepStrictEqual(this.roster.states.get(other.welcome.peer), state), "a presence");
+  }
+
+  /** Waits until its list of peers is just these. */
+  list(...peers) {
+    const listed = this.roster.peers;
+    const isListed = ({ welcome }) => listed.has(welcome.peer);
+    return this.until(() => listed.size === peers.length && peers.every(isListed), "the list of peers");
+  }
+
   async changeArea(area) {
     this.mirror.beginAreaChange();
     this.send({ type: "area", area });
@@ -161,6 +180,7 @@ export class Peer {
       if (this.welcome || message.type !== "error") assert.equal(binary, this.spelling.binary, "the spelling");
       this.#check(message);
       this.mirror.receive(message, this.spelling);
+      this.roster.receive(message);
       if (message.type === "welcome") {
         this.welcome = message;
         this.seq = Math.max(this.seq, message.seq);
