@@ -22,31 +22,62 @@ static unsigned status_of(enum vx_code code)
     return statuses[code];
 }
 
-static bool add_header(struct lws *wsi, const char *name, const char *value, unsigned char **at,
-                       unsigned char *end)
+struct header {
+    const char *name, *value;
+};
+
+/* Only a token opens anything, and a browser never adds one by itself. So any origin may ask. */
+static const struct header common_headers[] = {
+    {"access-control-allow-origin:", "*"}, {"x-content-type-options:", "nosniff"}, {0}};
+
+static const struct header preflight_headers[] = {
+    {"access-control-allow-methods:", "GET, POST, PUT"},
+    {"access-control-allow-headers:", "authorization, content-type, *"},
+    {"access-control-max-age:", "86400"},
+    {0}};
+
+struct reply {
+    enum vx_code code;
+    const char *type;
+    const struct header *headers; /* Up to one without a name. */
+    struct vx_str body;           /* With LWS_PRE bytes in front. */
+    bool hang_up;                 /* The client is told not to ask again. */
+};
+
+static bool add_headers(struct lws *wsi, const struct header *header, unsigned char **at,
+                        unsigned char *end)
 {
-    return lws_add_http_header_by_name(wsi, (const unsigned char *)name,
-                                       (const unsigned char *)value, (int)strlen(value), at,
-                                       end) == 0;
+    for (; header->name; header++)
+        if (lws_add_http_header_by_name(wsi, (const unsigned char *)header->name,
+                                        (const unsigned char *)header->value,
+                                        (int)strlen(header->value), at, end) != 0)
+            return false;
+    return true;
 }
 
-/* The body has LWS_PRE bytes in front. With `hang_up`, the client is told not to ask again. */
-static bool reply(struct lws *wsi, struct vx_output output, bool hang_up)
+static bool send_reply(struct lws *wsi, struct reply reply)
 {
+    static const struct header challenge[] = {{"www-authenticate:", "Bearer"}, {0}},
+                               closing[] = {{"connection:", "close"}, {0}};
     unsigned char head[LWS_PRE + REPLY_HEAD_BYTES], *start = head + LWS_PRE, *at = start;
     unsigned char *end = head + sizeof head;
-    const char *type = output.spelling == VX_JSON ? "application/json" : MSGPACK_TYPE;
-    bool wants_body = !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI);
-    return lws_add_http_common_headers(wsi, status_of(output.code), type, output.frame.size, &at,
+    bool wants_body = reply.body.size && !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI);
+    return lws_add_http_common_headers(wsi, status_of(reply.code), reply.type, reply.body.size, &at,
                                        end) == 0 &&
-           add_header(wsi, "x-content-type-options:", "nosniff", &at, end) &&
-           add_header(wsi, "cache-control:", "no-store", &at, end) &&
-           (output.code != VX_UNAUTHORIZED ||
-            add_header(wsi, "www-authenticate:", "Bearer", &at, end)) &&
-           (!hang_up || add_header(wsi, "connection:", "close", &at, end)) &&
+           add_headers(wsi, common_headers, &at, end) &&
+           add_headers(wsi, reply.headers, &at, end) &&
+           (reply.code != VX_UNAUTHORIZED || add_headers(wsi, challenge, &at, end)) &&
+           (!reply.hang_up || add_headers(wsi, closing, &at, end)) &&
            lws_finalize_write_http_header(wsi, start, &at, end) == 0 &&
-           (!wants_body || lws_write(wsi, (unsigned char *)output.frame.bytes, output.frame.size,
+           (!wants_body || lws_write(wsi, (unsigned char *)reply.body.bytes, reply.body.size,
                                      LWS_WRITE_HTTP_FINAL) >= 0);
+}
+
+static bool reply(struct lws *wsi, struct vx_output output, bool hang_up)
+{
+    static const struct header fleeting[] = {{"cache-control:", "no-store"}, {0}};
+    const char *type = output.spelling == VX_JSON ? "application/json" : MSGPACK_TYPE;
+    return send_reply(wsi, (struct reply){output.code, type, fleeting, output.frame, hang_up});
 }
 
 static int finish(struct lws *wsi, bool replied)
@@ -171,6 +202,9 @@ int vx_http_start(struct lws *wsi, struct vx_str path)
     bool is_post = lws_hdr_total_length(wsi, WSI_TOKEN_POST_URI);
     if (lws_get_opaque_user_data(wsi))
         return -1;
+    if (lws_hdr_total_length(wsi, WSI_TOKEN_OPTIONS_URI))
+        return finish(wsi, send_reply(wsi, (struct reply){.type = "text/plain",
+                                                          .headers = preflight_headers}));
     if (!is_post && vx_str_is(path, "/healthz"))
         return finish(wsi, reply_at_once(wsi, "{\"status\":\"ok\"}", NULL));
     if (is_get && vx_str_is(path, VX_DOCS_PATH))

@@ -18,17 +18,29 @@ const STATUS = {
   storage: 503,
 };
 
-/** Gives the decoded reply, or throws a Refusal. `body` is bytes. */
-export async function http(server, method, path, { token, body, spelling = JSON_TEXT, headers, agent = false } = {}) {
+/** Gives {status, headers, body}. Both bodies are bytes. */
+export async function exchange(server, method, path, { token, body, headers, agent = false } = {}) {
   const responded = new Promise((resolve, reject) => {
     const authorization = token === undefined ? {} : { authorization: `Bearer ${token}` };
-    const allHeaders = { "content-type": spelling.contentType, ...authorization, ...headers };
-    request(server.url, { method, path, agent, headers: allHeaders }, resolve).on("error", reject).end(body);
+    const options = { method, path, agent, headers: { ...authorization, ...headers } };
+    request(server.url, options, resolve).on("error", reject).end(body);
   });
   const response = await within(responded, `${method} ${path}`);
-  const reply = spelling.decode(await within(buffer(response), `the body of ${path}`));
-  assert.equal(response.headers["content-type"].split(";")[0], spelling.contentType);
-  if (response.statusCode === 200) return reply;
-  assert.equal(response.statusCode, STATUS[reply.error.code], JSON.stringify(reply));
+  const received = await within(buffer(response), `the body of ${path}`);
+  return { status: response.statusCode, headers: response.headers, body: received };
+}
+
+/** Gives the decoded reply of an exchange, or throws a Refusal. */
+export function outcomeOf({ status, headers, body }, spelling = JSON_TEXT) {
+  const reply = spelling.decode(body);
+  assert.equal(headers["content-type"].split(";")[0], spelling.contentType);
+  if (status === 200) return reply;
+  assert.equal(status, STATUS[reply.error.code], JSON.stringify(reply));
   throw new Refusal(reply.error);
+}
+
+/** Both at once. */
+export async function http(server, method, path, { spelling = JSON_TEXT, ...options } = {}) {
+  const headers = { "content-type": spelling.contentType, ...options.headers };
+  return outcomeOf(await exchange(server, method, path, { ...options, headers }), spelling);
 }
