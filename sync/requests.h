@@ -31,7 +31,7 @@ vx_handler vx_on_call;
 vx_server vx_serve_create, vx_serve_configure, vx_serve_fork, vx_serve_delete, vx_serve_undelete,
     vx_serve_purge;
 
-/* history.c and upkeep.c */
+/* history.c and compaction.c */
 vx_server vx_serve_history, vx_serve_blame, vx_serve_compact;
 
 /* lifecycle.c: starts to create the session's missing document. Gives VX_WAIT or an error. */
@@ -43,7 +43,7 @@ vx_server vx_serve_read;
 /* diff.c */
 vx_server vx_serve_diff;
 
-/* upkeep.c: has the session's document compacted. Gives VX_WAIT until it is. */
+/* compaction.c: has the session's document compacted. Gives VX_WAIT until it is. */
 enum vx_code vx_compaction_await(struct vx_session *session);
 
 /* backup.c and compact_all.c */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "sync/sweep.h"
+
 /* So that a few documents cannot take all workers. One that has no task may always start one. */
 enum {
     MAX_TASKS_PER_DOC = 4,
@@ -32,7 +34,7 @@ static void finish_task(struct vx_job *job)
     task->hub->tasks--;
     if (authority) {
         authority->tasks--;
-        vx_upkeep_note_task(authority, task->cohort);
+        vx_sweep_note_task(authority, task->cohort);
         vx_authority_resume(authority);
     }
     if (task->session)

@@ -14,6 +14,7 @@ struct vx_upkeep {
     unsigned started, finished; /* Rounds. */
     struct vx_error outcome;    /* Of the last one. */
 
+    /* compaction.c */
     bool may_have_garbage; /* The files have not been weighed since the last thinning. */
     bool must_compact;     /* In the round that is under way. */
     struct vx_compaction *compaction;
@@ -22,6 +23,7 @@ struct vx_upkeep {
     int64_t pause_ms, resumes_ms; /* After failed ones. */
     unsigned generation;          /* How often the files have been switched. */
 
+    /* sweep.c */
     enum {
         VX_SWEPT,
         VX_AWAITS_FEEDS, /* There may be files to remove, which joiners may still read, */
@@ -38,6 +40,3 @@ struct vx_upkeep {
 void vx_upkeep_step(struct vx_authority *authority);
 
 void vx_upkeep_tick(struct vx_authority *authority);
-
-/* For each task of the document that has finished. */
-void vx_upkeep_note_task(struct vx_authority *authority, unsigned cohort);
