@@ -56,17 +56,23 @@ static enum vx_code compare_chunks(void *context, struct vx_point key, struct vx
     return VX_OK;
 }
 
+static enum vx_code add_lone(void *context, struct vx_part *node)
+{
+    const struct comparing *comparing = context;
+    struct vx_difference *difference = comparing->difference;
+    struct vx_summary all;
+    VX_TRY(vx_summarize(node, comparing->work, &all));
+    difference->cells += all.voxels;
+    difference->bounds = vx_box_union(difference->bounds, all.bounds);
+    return VX_OK;
+}
+
 static enum vx_code compare_voxels(const struct vx_layer *before, const struct vx_layer *after,
                                    struct vx_work *work, struct vx_difference *difference)
 {
-    if (!before || !after) {
-        struct vx_summary only;
-        VX_TRY(vx_summarize((before ? before : after)->chunks, work, &only));
-        difference->cells = only.voxels;
-        difference->bounds = only.bounds;
-        return VX_OK;
-    }
     struct comparing comparing = {.work = work, .difference = difference};
+    if (!before || !after)
+        return add_lone(&comparing, (before ? before : after)->chunks);
     struct vx_part *old = vx_retain(before->chunks);
     enum vx_code code = VX_OK;
     if (before->era == after->era)
@@ -74,7 +80,8 @@ static enum vx_code compare_voxels(const struct vx_layer *before, const struct v
             vx_move_tree(&old, (struct vx_motion){.offset = vx_sub(before->anchor, after->anchor)},
                          vx_all_cells(), work);
     if (code == VX_OK || code == VX_INVALID)
-        code = vx_tree_diff(old, after->chunks, work, compare_chunks, &comparing);
+        code =
+            vx_tree_diff_coarsely(old, after->chunks, work, compare_chunks, add_lone, &comparing);
     vx_release(comparing.pair[0]);
     vx_release(comparing.pair[1]);
     vx_release(old);

@@ -83,5 +83,11 @@ enum vx_code vx_tree_walk(struct vx_part *root, struct vx_box keys, struct vx_wo
 enum vx_code vx_tree_diff(struct vx_part *before, struct vx_part *after, struct vx_work *work,
                           vx_pair_visitor *visit, void *context);
 
+/* The same, but a node that the other tree has nothing for goes to `visit_lone`, unread. */
+typedef enum vx_code vx_node_visitor(void *context, struct vx_part *node);
+enum vx_code vx_tree_diff_coarsely(struct vx_part *before, struct vx_part *after,
+                                   struct vx_work *work, vx_pair_visitor *visit,
+                                   vx_node_visitor *visit_lone, void *context);
+
 /* Replaces the parts that are on disk by their stubs, so that their memory can go. */
 void vx_tree_settle(struct vx_part **root);

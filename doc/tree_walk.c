@@ -23,6 +23,7 @@ enum vx_code vx_tree_walk(struct vx_part *root, struct vx_box keys, struct vx_wo
 struct diff {
     struct vx_work *work;
     vx_pair_visitor *visit;
+    vx_node_visitor *visit_lone; /* Or NULL. */
     void *context;
 };
 
@@ -43,6 +44,8 @@ static enum vx_code compare(const struct diff *diff, struct vx_part *before, str
 {
     if (before == after || vx_part_same(before, after))
         return VX_OK;
+    if (diff->visit_lone && (!before || !after))
+        return diff->visit_lone(diff->context, before ? before : after);
     if (before && after && !vx_boxes_meet(vx_node_keys(before), vx_node_keys(after))) {
         VX_TRY(compare(diff, before, NULL));
         return compare(diff, NULL, after);
@@ -69,5 +72,12 @@ static enum vx_code compare(const struct diff *diff, struct vx_part *before, str
 enum vx_code vx_tree_diff(struct vx_part *before, struct vx_part *after, struct vx_work *work,
                           vx_pair_visitor *visit, void *context)
 {
-    return compare(&(struct diff){work, visit, context}, before, after);
+    return vx_tree_diff_coarsely(before, after, work, visit, NULL, context);
+}
+
+enum vx_code vx_tree_diff_coarsely(struct vx_part *before, struct vx_part *after,
+                                   struct vx_work *work, vx_pair_visitor *visit,
+                                   vx_node_visitor *visit_lone, void *context)
+{
+    return compare(&(struct diff){work, visit, visit_lone, context}, before, after);
 }

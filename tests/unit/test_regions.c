@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "doc/compare.h"
 #include "doc/tree.h"
 #include "support/check.h"
 #include "support/saved.h"
@@ -95,7 +96,7 @@ TEST(a_save_leaves_the_records_of_other_chunks_untouched)
     assert_ok(vx_read_whole(saved.region.text, &after, &saved.error), &saved.error);
     assert_memory_equal(after.bytes, before.bytes, before.size);
     for (int32_t x = 0; x < 1000; x++)
-        assert_int_equal(address_of_chunk(x).offset<before.size, x> 0);
+        assert_int_equal(address_of_chunk(x).offset >= before.size, x == 0);
     vx_buf_free(&before);
     vx_buf_free(&after);
 }
@@ -124,6 +125,23 @@ TEST(chunks_load_on_demand_and_never_on_the_loop)
     document->budget_ns = 1000000;
     ask(document, vx_query_get, FIRST_CELL);
     assert_int_equal(try_ask(document, vx_query_get, "'position':{'x':16,'y':0,'z':0}"), VX_SLOW);
+}
+
+TEST(a_comparison_reads_nothing_of_what_only_one_version_has)
+{
+    submit(document, ADD_LAYER("a"));
+    struct vx_doc *empty = vx_doc_retain(document->doc);
+    submit(document, "['a',3,4,5,1,0,3000,-2,7,1,0,3001,9,7,1,0]");
+    saved_save();
+    saved_reopen();
+    document->budget_ns = 1000000;
+    struct vx_work work = work_on(document);
+    struct vx_difference found;
+    assert_ok(vx_compare_layers(empty->layers, document->doc->layers, &work, &found), work.error);
+    assert_int_equal(found.cells, 3);
+    assert_memory_equal(&found.bounds, (&(struct vx_box){{3, -2, 5}, {3002, 10, 8}}),
+                        sizeof found.bounds);
+    vx_doc_release(empty);
 }
 
 TEST(the_cache_keeps_to_its_budget)
@@ -270,6 +288,7 @@ int main(void)
         SAVED_TEST(a_save_leaves_the_records_of_other_chunks_untouched),
         SAVED_TEST(chunks_that_share_their_content_share_a_record),
         SAVED_TEST(chunks_load_on_demand_and_never_on_the_loop),
+        SAVED_TEST(a_comparison_reads_nothing_of_what_only_one_version_has),
         SAVED_TEST(the_cache_keeps_to_its_budget),
         SAVED_TEST(an_earlier_version_stays_readable_after_later_saves),
         SAVED_TEST(damage_to_any_byte_is_found),
