@@ -35,6 +35,8 @@ function swapChunk({ file, bytes, chunks: [own, foreign] }) {
   writeFileSync(file, damaged);
 }
 
+const VERSION_OFFSET = "VOXSYNCR".length;
+
 const DAMAGE = {
   "cut short": ({ file, bytes }) => writeFileSync(file, bytes.subarray(0, bytes.length / 2)),
   emptied: ({ file }) => writeFileSync(file, ""),
@@ -42,22 +44,23 @@ const DAMAGE = {
   deleted: ({ file }) => rmSync(file),
   "replaced by another document's": ({ file, otherFile }) => writeFileSync(file, readFileSync(otherFile)),
   "given another document's chunk": swapChunk,
+  "written by a later version": ({ file, bytes }) => writeFileSync(file, bytes.with(VERSION_OFFSET, 2)),
 };
 
 for (const [how, damage] of Object.entries(DAMAGE)) {
-  test(`a region file that was ${how} is refused, and its document returns with the file`, async (t) => {
+  test(`a region file that was ${how} is refused by name, and its document returns with the file`, async (t) => {
     const scene = await stoppedWithTwoDocuments(t);
-    const { server, doc, other } = scene;
+    const { server, doc, other, file } = scene;
     damage(scene);
     await server.start();
     const bystander = await other.join();
-    await refused(doc.cells(), "storage");
-    await refused(doc.join(), "storage");
-    await refused(doc.submit(fill("ground", cube(2, 19), 3)), "storage");
+    await refused(doc.cells(), "storage", file);
+    await refused(doc.join(), "storage", file);
+    await refused(doc.submit(fill("ground", cube(2, 19), 3)), "storage", file);
     assert.equal(await bystander.submit([dot(0)]), 3);
     await other.assertMirroredBy(bystander);
     await server.stop();
-    writeFileSync(scene.file, scene.bytes);
+    writeFileSync(file, scene.bytes);
     await server.start();
     assertCells(await doc.cells(), scene.cells);
   });
@@ -75,7 +78,8 @@ test("a flipped bit anywhere in a region file never shows as other content", asy
     damaged[places[Math.floor((flip * places.length) / flips)]] ^= 1 << random.between(0, 8);
     writeFileSync(file, damaged);
     await server.start();
-    const read = await doc.cells().catch((error) => assert.equal(error.code, "storage", error.message));
+    const reading = doc.cells();
+    const read = await reading.catch(() => refused(reading, "storage", file));
     if (read) assertCells(read, cells);
     else noticed++;
     await server.kill();

@@ -18,7 +18,7 @@ static struct trial {
     struct vx_job **holder; /* Takes the next job, which then does not run. */
     struct vx_job *held;
     bool is_disk_full, are_files_stuck;
-    unsigned complaints;
+    unsigned complaints, closings;
     uint64_t replayed_from;
 } trial;
 
@@ -317,6 +317,54 @@ TEST(what_a_purge_cannot_remove_does_not_stop_the_start)
     assert_false(has_first_file());
 }
 
+TEST(automatic_snapshots_thin_out_with_age_and_named_ones_stay)
+{
+    const int64_t hour_ms = 60 * MINUTE_MS;
+    const unsigned hours = 240;
+    for (unsigned i = 0; i < hours; i++) {
+        desk.host.now_ms += hour_ms;
+        edit(1000 + i);
+        call("ada", "checkpoint", " ");
+        if (i < 2)
+            call("ada", "snapshot.create", "'name':'named-%u'", i);
+    }
+    call("ada", "compact", " ");
+    for (unsigned i = 0; i < 2; i++) {
+        call("ada", "get", "'snapshot':'named-%u','position':{'x':0,'y':0,'z':0}", i);
+        assert_int_equal(number_at(&desk.answer, "blockId"), 1000 + i);
+    }
+    call("ada", "snapshot.list", " ");
+    const struct vx_value *snapshots = field(&desk.answer, "snapshots");
+    assert_in_range(snapshots->size, 24, hours / 3);
+    for (unsigned i = 1; i < snapshots->size; i++) {
+        int64_t time_ms = (int64_t)number_at(&snapshots->items[i], "time");
+        int64_t gap_ms = time_ms - (int64_t)number_at(&snapshots->items[i - 1], "time");
+        assert_in_range(gap_ms, 0, hour_ms + (desk.host.now_ms - time_ms) / 8);
+    }
+}
+
+static void close_counting(struct vx_stored *stored)
+{
+    trial.closings++;
+    trial.real.close(stored);
+}
+
+TEST(an_idle_document_closes_and_comes_back_as_it_was)
+{
+    desk.store->close = close_counting;
+    edit(1000);
+    uint64_t digest = desk_digest();
+    pass_time(MINUTE_MS / 2);
+    assert_int_equal(trial.closings, 0);
+    for (unsigned seconds = 0; seconds < 70; seconds++) {
+        desk.host.now_ms += 1000;
+        vx_hub_tick(desk.hub);
+        host_drain(&desk.host, desk.hub);
+    }
+    assert_int_equal(trial.closings, 1);
+    assert_int_equal(desk_digest(), digest);
+}
+
 TEST(an_automatic_snapshot_has_the_time_of_its_state)
 {
     for (unsigned i = 0; i < 2; i++) {
@@ -372,6 +420,8 @@ int main(void)
         UPKEEP_TEST(a_fork_writes_nothing_to_its_source),
         UPKEEP_TEST(a_fork_is_found_by_a_call_that_was_already_looking_for_it),
         UPKEEP_TEST(what_a_purge_cannot_remove_does_not_stop_the_start),
+        UPKEEP_TEST(automatic_snapshots_thin_out_with_age_and_named_ones_stay),
+        UPKEEP_TEST(an_idle_document_closes_and_comes_back_as_it_was),
         UPKEEP_TEST(an_automatic_snapshot_has_the_time_of_its_state),
         UPKEEP_TEST(no_read_of_a_long_past_replays_much),
     };
