@@ -1,7 +1,7 @@
 /* The stack of layers and their fields. */
 #include "doc/carry.h"
 
-#include "doc/compare.h"
+#include "doc/blit.h"
 
 enum vx_code vx_carry_clash(struct vx_carry *carry, uint64_t count, const char *noun,
                             struct vx_str id, const char *fate)
@@ -10,6 +10,28 @@ enum vx_code vx_carry_clash(struct vx_carry *carry, uint64_t count, const char *
     return carry->forces && count ? vx_fail(carry->work->error, VX_CONFLICT, "the %s \"%.*s\" %s",
                                             noun, VX_QUOTE(id), fate)
                                   : VX_OK;
+}
+
+void vx_carry_locate(struct vx_carry *carry, struct vx_footprint where, uint64_t cells)
+{
+    if (!carry->present)
+        return;
+    const struct vx_layer *layer = vx_doc_layer_by_handle(carry->present, where.handle);
+    if (layer)
+        where.box = vx_box_moved(where.box, vx_sub(vx_layer_shift(layer), where.shift));
+    if (!vx_boxes_meet(where.box, carry->box))
+        return;
+    double room = vx_box_volume(vx_box_intersection(where.box, carry->box));
+    carry->left_in_box += room < (double)cells ? (uint64_t)room : cells;
+}
+
+enum vx_code vx_carry_lost(struct vx_carry *carry, const struct vx_layer *from,
+                           const struct vx_layer *to, struct vx_difference *lost)
+{
+    VX_TRY(vx_compare_layers(from, to, carry->work, lost));
+    vx_carry_locate(carry, (struct vx_footprint){to->handle, vx_layer_shift(to), lost->bounds},
+                    lost->cells);
+    return VX_OK;
 }
 
 static enum vx_code layer_clash(struct vx_carry *carry, uint64_t count,
@@ -69,7 +91,7 @@ static enum vx_code change_layer(struct vx_carry *carry, const struct vx_doc *fr
     struct vx_layer *layer = vx_doc_twin(carry->doc, to->handle, near);
     if (!layer) {
         struct vx_difference lost;
-        VX_TRY(vx_compare_layers(from, to, carry->work, &lost));
+        VX_TRY(vx_carry_lost(carry, from, to, &lost));
         return layer_clash(carry, lost.cells + lost.others, to, "has been removed");
     }
     struct vx_layer_fields fields = layer->fields;
@@ -104,10 +126,66 @@ static enum vx_code remove_layer(struct vx_carry *carry, const struct vx_layer *
     return VX_OK;
 }
 
+/* An older holder has come back itself, and has already taken in what was built in this layer. */
+bool vx_carry_recovers(const struct vx_carry *carry, const struct vx_layer *layer,
+                       const struct vx_layer *holder)
+{
+    const struct vx_claim *claim = vx_claim_on(carry, layer->handle);
+    return carry->recovers && layer->kind != VX_TEMPLATE && holder->handle >= layer->handle &&
+           !(claim && claim->is_removed);
+}
+
+/* Lays what was built in `holder` over `layer`, and claims it there. */
+static enum vx_code take_in(struct vx_carry *carry, struct vx_layer *layer, struct vx_layer *holder)
+{
+    struct vx_claim *claim = NULL;
+    struct vx_table objects = layer->objects;
+    struct vx_blit blit = {holder->chunks,
+                           vx_all_cells(),
+                           {.offset = vx_sub(holder->fields.position, layer->fields.position)},
+                           vx_all_cells(),
+                           .with_attachments = true};
+    layer->objects = vx_table_retain(&holder->objects);
+    enum vx_code code =
+        vx_carry_entries(carry, VX_OBJECTS, &layer->objects, &(struct vx_table){0}, &objects);
+    vx_table_release(&objects);
+    VX_TRY(code);
+    VX_TRY(vx_blit(&blit, &layer->chunks, carry->work));
+    VX_TRY(vx_claim_open(carry, layer, &claim));
+    return vx_blit(&blit, &claim->cells.chunks, carry->work);
+}
+
+/* If part of the layer is back already, the rest is filled in. Else it takes the place of `holder`,
+ * and keeps its own handle so that the steps before its removal still find it. */
+static enum vx_code recover_layer(struct vx_carry *carry, const struct vx_doc *from,
+                                  const struct vx_layer *removed, struct vx_layer *holder)
+{
+    if (holder->handle == removed->handle) {
+        struct vx_layer emptied = *removed;
+        emptied.chunks = NULL;
+        emptied.objects = (struct vx_table){0};
+        return change_layer(carry, from, &emptied, removed, 0);
+    }
+    struct vx_layer layer = vx_layer_retain(removed);
+    enum vx_code code = take_in(carry, &layer, holder);
+    if (code == VX_OK) {
+        vx_doc_remove(carry->doc, holder);
+        code = vx_doc_insert(carry->doc, &layer, carry->work->error);
+    }
+    vx_layer_release(&layer);
+    return code;
+}
+
 static enum vx_code add_layer(struct vx_carry *carry, const struct vx_doc *from,
                               struct vx_layer layer)
 {
-    if (vx_doc_layer(carry->doc, layer.kind, layer.fields.id))
+    struct vx_layer *holder = vx_doc_layer(carry->doc, layer.kind, layer.fields.id);
+    const struct vx_claim *claim = vx_claim_on(carry, layer.handle);
+    if (claim && claim->is_removed)
+        return layer_clash(carry, 1, &layer, "has been removed");
+    if (holder && vx_carry_recovers(carry, &layer, holder))
+        return recover_layer(carry, from, &layer, holder);
+    if (holder)
         return layer_clash(carry, 1, &layer, "has been added by someone else");
     if (layer.handle >= from->next_handle)
         layer.handle = carry->doc->next_handle++;

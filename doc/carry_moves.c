@@ -1,6 +1,7 @@
 /* A merge or an object's move takes content out of one place and puts it in another. If only the
  * taking could be carried over, the content would be lost; if only the putting, doubled. So such a
- * move is cut out of both versions first. */
+ * move is cut out of both versions first. But a merged layer always comes back if its id allows, as
+ * what lay under the target's voxels is nowhere else. */
 #include "doc/carry.h"
 
 static bool changed_era(const struct vx_doc *from, const struct vx_layer *to, uint32_t near,
@@ -11,11 +12,12 @@ static bool changed_era(const struct vx_doc *from, const struct vx_layer *to, ui
 }
 
 /* Whether a layer that only `to` has cannot come back. */
-static bool is_barred(const struct vx_doc *doc, const struct vx_doc *from, const struct vx_doc *to,
-                      const struct vx_layer *layer)
+static bool is_barred(const struct vx_carry *carry, const struct vx_doc *from,
+                      const struct vx_doc *to, const struct vx_layer *layer)
 {
-    const struct vx_layer *holder = vx_doc_layer(doc, VX_LAYER, layer->fields.id);
-    return holder && !vx_doc_layer_by_handle(from, layer->handle) &&
+    const struct vx_layer *holder = vx_doc_layer(carry->doc, VX_LAYER, layer->fields.id);
+    return holder && !vx_carry_recovers(carry, layer, holder) &&
+           !vx_doc_layer_by_handle(from, layer->handle) &&
            !(vx_doc_layer_by_handle(from, holder->handle) &&
              !vx_doc_layer_by_handle(to, holder->handle));
 }
@@ -32,7 +34,7 @@ static void hold_merges(struct vx_carry *carry, struct vx_doc *from, struct vx_d
         }
     }
     for (uint32_t i = 0; has_target && i < to->layer_count; i++)
-        barred |= is_barred(carry->doc, from, to, &to->layers[i]);
+        barred |= is_barred(carry, from, to, &to->layers[i]);
     for (uint32_t i = from->layer_count; lost_target && i-- > 0;) {
         if (!vx_doc_layer_by_handle(to, from->layers[i].handle)) {
             vx_doc_remove(from, &from->layers[i]);

@@ -2,7 +2,6 @@
  * written, and else cell by cell. */
 #include "doc/blit.h"
 #include "doc/carry.h"
-#include "doc/compare.h"
 #include "doc/grid.h"
 #include "doc/summary.h"
 #include "doc/tree.h"
@@ -16,20 +15,41 @@ enum {
 
 struct carrying {
     struct vx_carry *carry;
-    struct vx_part *trees[VERSIONS];
+    struct vx_part *trees[VERSIONS], *claimed;
+    struct vx_footprint origin; /* Where the first cell of the trees' space lies. */
     uint64_t left_alone;
 };
 
-static enum vx_code carry_cells(struct carrying *carrying, struct vx_point key,
-                                struct vx_part *const leaves[VERSIONS])
+enum vx_code vx_carry_align(struct vx_carry *carry, struct vx_part **tree, struct vx_point from,
+                            struct vx_point to)
 {
+    return vx_move_tree(tree, (struct vx_motion){.offset = vx_sub(from, to)}, vx_all_cells(),
+                        carry->work);
+}
+
+static void spare(struct carrying *carrying, struct vx_point key, unsigned index)
+{
+    struct vx_footprint where = carrying->origin;
+    where.box =
+        vx_box_moved(where.box, vx_add(vx_origin_of(key), vx_point_at(index % VX_CHUNK_CELLS)));
+    carrying->left_alone++;
+    vx_carry_locate(carrying->carry, where, 1);
+}
+
+static enum vx_code carry_cells(struct carrying *carrying, struct vx_point key,
+                                struct vx_part *const leaves[VERSIONS],
+                                const struct vx_chunk *claimed)
+{
+    const struct vx_carry *carry = carrying->carry;
     struct vx_grid grids[VERSIONS];
-    VX_TRY(vx_grids_load(grids, leaves, VERSIONS, carrying->carry->work));
+    VX_TRY(vx_grids_load(grids, leaves, VERSIONS, carry->work));
     for (unsigned index = 0; index <= VX_ATTACHMENT; index++) {
-        if (vx_grids_agree(&grids[FROM], &grids[TO], index))
+        if (vx_grids_agree(&grids[FROM], &grids[TO], index) ||
+            (carry->recovers && vx_grids_agree(&grids[NOW], &grids[TO], index)))
             continue;
-        if (!carrying->carry->forces && !vx_grids_agree(&grids[NOW], &grids[FROM], index)) {
-            carrying->left_alone++;
+        if (!carry->forces && (!vx_grids_agree(&grids[NOW], &grids[FROM], index) ||
+                               (index != VX_ATTACHMENT && vx_chunk_get(claimed, index)))) {
+            spare(carrying, key, index);
             continue;
         }
         if (index != VX_ATTACHMENT)
@@ -46,12 +66,18 @@ static enum vx_code carry_chunk(void *context, struct vx_point key, struct vx_pa
     struct carrying *carrying = context;
     struct vx_work *work = carrying->carry->work;
     struct vx_part *now = NULL;
-    bool untouched = false;
+    struct vx_chunk *claimed = NULL;
+    bool untouched = false, is_back = false;
     VX_TRY(vx_tree_get(carrying->trees[NOW], key, work, &now));
-    enum vx_code code = vx_same_content(now, from, work, &untouched);
-    if (code == VX_OK)
+    enum vx_code code = vx_chunk_at(carrying->claimed, key, work, &claimed);
+    if (code == VX_OK && !claimed)
+        code = vx_same_content(now, from, work, &untouched);
+    if (code == VX_OK && carrying->carry->recovers)
+        code = vx_same_content(now, to, work, &is_back);
+    if (code == VX_OK && !is_back)
         code = untouched ? vx_tree_put(&carrying->trees[NOW], key, to, work)
-                         : carry_cells(carrying, key, (struct vx_part *[]){now, from, to});
+                         : carry_cells(carrying, key, (struct vx_part *[]){now, from, to}, claimed);
+    vx_release(claimed);
     vx_release(now);
     return code;
 }
@@ -70,9 +96,15 @@ static enum vx_code carry_trees(struct carrying *carrying,
                                 struct vx_point anchor)
 {
     struct vx_work *work = carrying->carry->work;
+    const struct vx_claim *claim = vx_claim_on(carrying->carry, layers[NOW]->handle);
     bool untouched = false;
+    if (claim) {
+        carrying->claimed = vx_retain(claim->cells.chunks);
+        VX_TRY(vx_carry_align(carrying->carry, &carrying->claimed, claim->cells.anchor, anchor));
+    }
     VX_TRY(vx_same_content(layers[NOW]->chunks, layers[FROM]->chunks, work, &untouched));
-    if (untouched && vx_point_equal(layers[NOW]->anchor, layers[FROM]->anchor)) {
+    if (untouched && !carrying->claimed &&
+        vx_point_equal(layers[NOW]->anchor, layers[FROM]->anchor)) {
         carrying->trees[NOW] = vx_retain(layers[TO]->chunks);
         return VX_OK;
     }
@@ -84,9 +116,8 @@ static enum vx_code carry_trees(struct carrying *carrying,
     for (unsigned version = NOW; version < VERSIONS; version++) {
         if (version == NOW || !picks)
             carrying->trees[version] = vx_retain(layers[version]->chunks);
-        VX_TRY(vx_move_tree(&carrying->trees[version],
-                            (struct vx_motion){.offset = vx_sub(layers[version]->anchor, anchor)},
-                            vx_all_cells(), work));
+        VX_TRY(vx_carry_align(carrying->carry, &carrying->trees[version], layers[version]->anchor,
+                              anchor));
     }
     return vx_tree_diff(carrying->trees[FROM], carrying->trees[TO], work, carry_chunk, carrying);
 }
@@ -113,6 +144,8 @@ static enum vx_code try_to_carry(struct carrying *carrying, struct vx_layer *lay
     struct vx_layer result = *layer;
     if (with_voxels) {
         result.anchor = carried(carrying, false, layer->anchor, from->anchor, to->anchor);
+        carrying->origin =
+            (struct vx_footprint){layer->handle, shift, vx_cube(vx_add(shift, result.anchor), 1)};
         VX_TRY(carry_trees(carrying, (const struct vx_layer *[]){layer, from, to}, result.anchor));
         result.chunks = carrying->trees[NOW];
         result.era = to->era;
@@ -142,14 +175,17 @@ enum vx_code vx_carry_voxels(struct vx_carry *carry, struct vx_layer *layer,
     bool writes = !same || from->era != to->era || !vx_point_equal(from->anchor, to->anchor);
     bool shielded = layer->era != from->era;
     struct carrying carrying = {.carry = carry};
+    uint64_t left_in_box = carry->left_in_box;
     enum vx_code code = try_to_carry(&carrying, layer, from, to, writes && !shielded, position);
     for (unsigned version = NOW; version < VERSIONS; version++)
         vx_release(carrying.trees[version]);
+    vx_release(carrying.claimed);
     bool breaks_limit = code == VX_INVALID || code == VX_TOO_LARGE;
     if (!breaks_limit && (code != VX_OK || !writes || !shielded))
         return code;
     struct vx_difference lost;
-    VX_TRY(vx_compare_layers(from, to, carry->work, &lost));
+    carry->left_in_box = left_in_box;
+    VX_TRY(vx_carry_lost(carry, from, to, &lost));
     return vx_carry_clash(carry, lost.cells ? lost.cells : 1, vx_layer_kinds[layer->kind].noun,
                           layer->fields.id,
                           breaks_limit ? "would leave the world, or have too much data in a chunk"

@@ -32,6 +32,27 @@ enum vx_code vx_change_tread_all(struct vx_change *change, const struct vx_layer
     return VX_OK;
 }
 
+static enum vx_code tread_shown(struct vx_change *change, const struct vx_layer *layer,
+                                struct vx_work *work)
+{
+    if (!layer || !layer->fields.visible)
+        return VX_OK;
+    struct vx_layer view = *layer;
+    view.handle = VX_VIEW;
+    view.anchor = view.fields.position;
+    return vx_change_tread_all(change, &view, work);
+}
+
+enum vx_code vx_change_tread_view(struct vx_change *change, const struct vx_layer *before,
+                                  const struct vx_layer *after, struct vx_work *work)
+{
+    if (after && after->fields.visible == before->fields.visible &&
+        vx_point_equal(vx_layer_shift(before), vx_layer_shift(after)))
+        return VX_OK;
+    VX_TRY(tread_shown(change, before, work));
+    return tread_shown(change, after, work);
+}
+
 enum vx_code vx_change_begin(struct vx_change *change, struct vx_doc **doc, struct vx_work *work)
 {
     change->before = vx_doc_retain(*doc);

@@ -10,6 +10,9 @@ struct vx_footprint {
     struct vx_box box;     /* In the world, then. */
 };
 
+/* The handle of a footprint in which a whole layer came into view or left it. No layer has it. */
+#define VX_VIEW 0
+
 /* The commands that all go out as the shorthand, and NULL. */
 extern const char *const vx_plain_actions[];
 
@@ -43,6 +46,11 @@ void vx_change_tread(struct vx_change *change, const struct vx_layer *layer, str
 /* The same for all that a layer has. */
 enum vx_code vx_change_tread_all(struct vx_change *change, const struct vx_layer *layer,
                                  struct vx_work *work);
+
+/* Notes where the world shows each version of a layer that was moved, hidden or shown. `after` is
+ * NULL if it was removed. */
+enum vx_code vx_change_tread_view(struct vx_change *change, const struct vx_layer *before,
+                                  const struct vx_layer *after, struct vx_work *work);
 
 /* Starts a change that the caller makes to `*doc`, which is then owned. vx_change_end follows,
  * after a failure too. */

@@ -88,6 +88,7 @@ enum vx_code vx_cmd_removed(struct vx_txn *txn, const struct vx_value *fields)
 {
     (void)fields;
     VX_TRY(vx_change_tread_all(txn->change, txn->layer, txn->work));
+    VX_TRY(vx_change_tread_view(txn->change, txn->layer, NULL, txn->work));
     vx_announce_removed(vx_txn_emit(txn), txn->layer);
     vx_doc_remove(txn->doc, txn->layer);
     return VX_OK;

@@ -44,7 +44,10 @@ enum vx_code vx_put_effects(struct vx_effects *effects, const struct vx_doc *bef
         VX_TRY(
             vx_put_entry_effects(effects, kind, NULL, &before->lists[kind], &after->lists[kind]));
     for (uint32_t i = 0; i < before->count; i++) {
-        if (vx_doc_twin(after, before->layers[i].handle, i))
+        const struct vx_layer *later = vx_doc_twin(after, before->layers[i].handle, i);
+        if (effects->change)
+            VX_TRY(vx_change_tread_view(effects->change, &before->layers[i], later, effects->work));
+        if (later)
             continue;
         vx_announce_removed(vx_effect(effects), &before->layers[i]);
         if (effects->change)

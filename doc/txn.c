@@ -91,6 +91,9 @@ enum vx_code vx_txn_update(struct vx_txn *txn, const struct vx_layer_fields *fie
                            void (*announce)(struct vx_buf *out, const struct vx_layer *layer))
 {
     bool changed = false;
+    struct vx_layer after = *txn->layer;
+    after.fields = *fields;
+    VX_TRY(vx_change_tread_view(txn->change, txn->layer, &after, txn->work));
     VX_TRY(vx_txn_rewrite(txn, fields, &changed));
     if (changed)
         announce(vx_txn_emit(txn), txn->layer);

@@ -1,8 +1,11 @@
 #include "sync/deeds.h"
 
+#include <inttypes.h>
+
 #include "doc/splice.h"
-#include "sync/outline.h"
+#include "doc/summary.h"
 #include "sync/replay.h"
+#include "sync/search.h"
 #include "sync/undo.h"
 
 /* No revision is this high, and no time of interest this early: it is in 2004. */
@@ -15,16 +18,20 @@ const struct vx_deed_traits vx_deeds[] = {
     [VX_PUBLISH] = {"staged", VX_EDITOR},
 };
 
+enum vx_deed vx_deed_of_command(const struct vx_value *command)
+{
+    for (enum vx_deed deed = VX_UNDO; command->type == VX_MAP && deed < VX_PUBLISH; deed++)
+        if (vx_field_is(command, "action", vx_deeds[deed].action))
+            return deed;
+    return VX_EDIT;
+}
+
 enum vx_deed vx_deed_of(const struct vx_value *fields)
 {
     const struct vx_value *commands = vx_field(fields, "commands");
-    if (!commands || commands->type != VX_ARRAY || commands->size != 1 ||
-        commands->items->type != VX_MAP)
-        return VX_EDIT;
-    for (enum vx_deed deed = VX_UNDO; deed < VX_PUBLISH; deed++)
-        if (vx_field_is(commands->items, "action", vx_deeds[deed].action))
-            return deed;
-    return VX_EDIT;
+    return commands && commands->type == VX_ARRAY && commands->size == 1
+               ? vx_deed_of_command(commands->items)
+               : VX_EDIT;
 }
 
 static bool has_box(const struct vx_errand *errand)
@@ -56,17 +63,48 @@ static enum vx_code restore(const struct vx_errand *errand, struct vx_box box,
 }
 
 /* A revision or a time, whichever it is. */
-static enum vx_code read_limit(const struct vx_value *command, const char *name,
+static enum vx_code read_limit(const struct vx_errand *errand, const char *name,
                                enum vx_presence presence, uint64_t *revision, int64_t *time_ms,
                                struct vx_error *error)
 {
     uint64_t limit = *revision;
-    VX_TRY(vx_get_count(command, name, presence, &limit, error));
+    VX_TRY(vx_get_count(errand->command, name, presence, &limit, error));
+    if (limit > errand->latest + 1 && limit < FIRST_TIME_MS)
+        return vx_fail_at(error, name, VX_INVALID,
+                          "is neither a revision, as the latest is %" PRIu64
+                          ", nor a time in milliseconds",
+                          errand->latest);
     if (limit >= FIRST_TIME_MS)
         *time_ms = (int64_t)limit;
     else
         *revision = limit;
     return VX_OK;
+}
+
+static enum vx_code note_time(void *context, const struct vx_logged *logged, int64_t time_ms)
+{
+    (void)logged;
+    int64_t *kept_ms = context;
+    *kept_ms = time_ms < *kept_ms ? time_ms : *kept_ms;
+    return VX_STOP;
+}
+
+/* Only a `since` of 0 asks for no more than is kept. */
+static enum vx_code check_kept(const struct vx_errand *errand, const struct vx_selection *selection,
+                               struct vx_work *work)
+{
+    uint64_t oldest = errand->floor + 1;
+    int64_t kept_ms = errand->retained_ms;
+    if (!errand->floor || (!selection->first && !selection->first_ms))
+        return VX_OK;
+    if (selection->first_ms && oldest <= errand->latest)
+        VX_TRY(vx_search_log(errand->stored, (struct vx_search){0}, oldest, oldest, note_time,
+                             &kept_ms, work));
+    if (selection->first_ms ? selection->first_ms >= kept_ms : selection->first >= oldest)
+        return VX_OK;
+    return vx_fail_at(work->error, "since", VX_NOT_FOUND,
+                      "it is past the document's retention: history begins with revision %" PRIu64,
+                      oldest);
 }
 
 static enum vx_code find_peers(const struct vx_errand *errand, struct vx_buf *peers,
@@ -91,19 +129,45 @@ static enum vx_code find_peers(const struct vx_errand *errand, struct vx_buf *pe
     return VX_OK;
 }
 
+/* A box cannot move part of a layer back without doubling it, so layers stay where they are. */
+static enum vx_code keep_places(struct vx_carry *whole)
+{
+    for (uint32_t i = 0; i < whole->doc->layer_count; i++) {
+        struct vx_layer *layer = &whole->doc->layers[i];
+        const struct vx_layer *now = vx_doc_twin(whole->present, layer->handle, i);
+        struct vx_summary content;
+        if (!now || vx_point_equal(vx_layer_shift(now), vx_layer_shift(layer)))
+            continue;
+        struct vx_layer_fields fields = layer->fields;
+        fields.position = vx_add(layer->anchor, vx_layer_shift(now));
+        VX_TRY(vx_summarize(layer->chunks, whole->work, &content));
+        whole->left_in_box +=
+            vx_boxes_meet(whole->box, vx_box_moved(content.bounds, fields.position)) ||
+            vx_boxes_meet(whole->box, vx_box_moved(content.bounds, layer->fields.position));
+        VX_TRY(vx_layer_write(layer, &fields, whole->work->error));
+    }
+    return VX_OK;
+}
+
 /* With a box, it rolls a copy back, and takes the box from that. */
 static enum vx_code roll_back_in(const struct vx_errand *errand, struct vx_selection *selection,
                                  struct vx_box box, struct vx_carry *carry)
 {
     if (!has_box(errand))
         return vx_undo(errand->stored, selection, carry);
-    struct vx_carry whole = {.doc = vx_doc_retain(carry->doc), .work = carry->work};
+    struct vx_carry whole = {.doc = vx_doc_retain(carry->doc),
+                             .work = carry->work,
+                             .recovers = true,
+                             .present = carry->doc,
+                             .box = box};
     enum vx_code code = vx_doc_own(&whole.doc, carry->work);
     if (code == VX_OK)
         code = vx_undo(errand->stored, selection, &whole);
     if (code == VX_OK)
+        code = keep_places(&whole);
+    if (code == VX_OK)
         code = vx_splice(carry->doc, whole.doc, box, carry->work);
-    carry->left_alone = whole.left_alone;
+    carry->left_alone = whole.left_in_box;
     vx_doc_release(whole.doc);
     return code;
 }
@@ -113,11 +177,14 @@ static enum vx_code roll_back(const struct vx_errand *errand, struct vx_box box,
 {
     struct vx_error *error = carry->work->error;
     struct vx_buf peers = {0};
-    struct vx_selection selection = {0, errand->revision, 0, INT64_MAX, &peers, false};
-    VX_TRY(read_limit(errand->command, "since", VX_REQUIRED, &selection.first, &selection.first_ms,
-                      error));
-    VX_TRY(read_limit(errand->command, "until", VX_OPTIONAL, &selection.last, &selection.last_ms,
-                      error));
+    struct vx_selection selection = {
+        .last = errand->revision, .last_ms = INT64_MAX, .peers = &peers, .latest = errand->latest};
+    VX_TRY(read_limit(errand, "since", VX_REQUIRED, &selection.first, &selection.first_ms, error));
+    VX_TRY(read_limit(errand, "until", VX_OPTIONAL, &selection.last, &selection.last_ms, error));
+    if (selection.first_ms > selection.last_ms ||
+        (selection.first > selection.last && selection.last < errand->revision))
+        return vx_fail_at(error, "until", VX_INVALID, "lies before since");
+    VX_TRY(check_kept(errand, &selection, carry->work));
     selection.last = selection.last < errand->revision ? selection.last : errand->revision;
     selection.first = selection.first > errand->floor ? selection.first : errand->floor + 1;
     enum vx_code code = find_peers(errand, &peers, error);
@@ -130,7 +197,12 @@ static enum vx_code roll_back(const struct vx_errand *errand, struct vx_box box,
 /* What there is of the step that ends with the errand's revision, from `first` on. */
 static enum vx_code undo(struct vx_errand *errand, uint64_t first, struct vx_carry *carry)
 {
-    struct vx_selection step = {first, errand->revision, 0, INT64_MAX, NULL, true};
+    struct vx_selection step = {.first = first,
+                                .last = errand->revision,
+                                .last_ms = INT64_MAX,
+                                .is_step = true,
+                                .is_on_stack = errand->deed != VX_REVERT,
+                                .latest = errand->latest};
     enum vx_code code = vx_undo(errand->stored, &step, carry);
     errand->revision = step.last;
     return code;
@@ -141,6 +213,7 @@ enum vx_code vx_run_errand(struct vx_errand *errand, struct vx_carry *carry)
     struct vx_box box = vx_world_box();
     if (errand->deed == VX_RESTORE || errand->deed == VX_ROLL_BACK)
         VX_TRY(vx_get_box(errand->command, VX_OPTIONAL, &box, carry->work->error));
+    carry->recovers = errand->deed == VX_REVERT || errand->deed == VX_ROLL_BACK;
     switch (errand->deed) {
     case VX_RESTORE:
         return restore(errand, box, carry);

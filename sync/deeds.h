@@ -23,15 +23,18 @@ extern const struct vx_deed_traits {
 
 /* By the submit's only command. */
 enum vx_deed vx_deed_of(const struct vx_value *fields);
+enum vx_deed vx_deed_of_command(const struct vx_value *command);
 
 struct vx_errand {
     enum vx_deed deed;
     const struct vx_value *command;
     struct vx_stored *stored;
-    /* The latest revision that it reads, which must be durable. An undo or a redo takes back the
-     * step that ends there, and leaves the revision below that. */
+    /* The revision that it is about. An undo or a redo takes back the step that ends there, and
+     * leaves the revision below that. */
     uint64_t revision;
-    uint64_t floor; /* The log begins after this one. */
+    uint64_t floor;      /* The log begins after this one, */
+    uint64_t latest;     /* and is durable up to this one. */
+    int64_t retained_ms; /* The retention prunes nothing from this time on. */
     struct vx_doc *stage_base, *stage_doc;
 };
 

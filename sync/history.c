@@ -1,4 +1,6 @@
 /* `history` and `blame`: who did what, and when. */
+#include <stdlib.h>
+
 #include "doc/pack.h"
 #include "doc/query.h"
 #include "sync/replay.h"
@@ -11,6 +13,12 @@ enum {
     MAX_ACTIONS = 64,
 };
 
+struct author {
+    uint64_t revision;
+    int64_t time_ms;
+    uint64_t peer;
+};
+
 struct inquiry {
     struct vx_task task;
     struct vx_request request;
@@ -18,24 +26,25 @@ struct inquiry {
     uint64_t first, last;
     struct vx_doc *doc; /* For `blame`: the latest version, unless it asks about the past. */
     struct vx_buf peers, spots, result, reply;
+    struct vx_buf suspects;  /* Of struct author, newest first, */
+    uint64_t saved_revision; /* and the checkpoint before them. */
     struct vx_arena arena;
     int64_t count, limit;
     uint64_t named_peer;
     char user[VX_MAX_NAME_BYTES + 1];
 };
 
-static enum vx_code put_revision(struct inquiry *inquiry, const struct vx_logged *logged,
-                                 int64_t time_ms, uint64_t peer, size_t more_pairs)
+static enum vx_code put_revision(struct inquiry *inquiry, struct author author, size_t more_pairs)
 {
     struct vx_stored *stored = inquiry->task.authority->stored;
     struct vx_buf *out = &inquiry->result;
-    if (peer != inquiry->named_peer)
-        VX_TRY(stored->store->name_peer(stored, peer, inquiry->user, &inquiry->task.error));
-    inquiry->named_peer = peer;
+    if (author.peer != inquiry->named_peer)
+        VX_TRY(stored->store->name_peer(stored, author.peer, inquiry->user, &inquiry->task.error));
+    inquiry->named_peer = author.peer;
     inquiry->count++;
     vx_put_map(out, 3 + more_pairs);
-    vx_put_uint(vx_key(out, "revision"), logged->revision);
-    vx_put_int(vx_key(out, "time"), time_ms);
+    vx_put_uint(vx_key(out, "revision"), author.revision);
+    vx_put_int(vx_key(out, "time"), author.time_ms);
     if (inquiry->user[0])
         vx_put_text(vx_key(out, "user"), inquiry->user);
     else
@@ -72,7 +81,7 @@ static enum vx_code list_revision(void *context, const struct vx_logged *logged,
     struct vx_entry entry;
     vx_arena_reset(&inquiry->arena);
     VX_TRY(vx_read_logged(*logged, &inquiry->arena, &entry, &inquiry->task.error));
-    VX_TRY(put_revision(inquiry, logged, time_ms, entry.peer, 1));
+    VX_TRY(put_revision(inquiry, (struct author){logged->revision, time_ms, entry.peer}, 1));
     put_actions(vx_key(&inquiry->result, "actions"), &entry);
     return inquiry->count == inquiry->limit ? VX_STOP : VX_OK;
 }
@@ -95,7 +104,9 @@ static enum vx_code list_history(struct inquiry *inquiry)
     struct vx_search search = {.peers = user.bytes ? &inquiry->peers : NULL,
                                .box = vx_field(params, "min") || vx_field(params, "max") ? &box
                                                                                          : NULL};
-    vx_put_map(&inquiry->result, 1);
+    vx_put_map(&inquiry->result, inquiry->first > 1 ? 2 : 1);
+    if (inquiry->first > 1)
+        vx_put_uint(vx_key(&inquiry->result, "oldest"), inquiry->first);
     size_t mark = vx_open_array(vx_key(&inquiry->result, "revisions"));
     if (before)
         VX_TRY(vx_search_log(stored, search, inquiry->first,
@@ -105,49 +116,76 @@ static enum vx_code list_history(struct inquiry *inquiry)
     return VX_OK;
 }
 
-static enum vx_code cell_at(const struct vx_doc *doc, struct vx_spot spot, struct vx_work *work,
-                            vx_cell *cell)
+/* What `blame` watches of a spot. Of the view, that is only whether it shows a voxel. */
+static enum vx_code look_at(const struct vx_doc *doc, const struct vx_spot *spot,
+                            struct vx_work *work, vx_cell *cell)
 {
-    const struct vx_layer *layer = vx_doc_layer_by_handle(doc, spot.handle);
+    const struct vx_layer *layer = vx_doc_layer_by_handle(doc, spot->handle);
     *cell = VX_AIR;
-    return layer ? vx_layer_get(layer, vx_add(spot.at, vx_layer_shift(layer)), work, cell) : VX_OK;
+    if (layer)
+        return vx_layer_get(layer, vx_add(spot->box.min, vx_layer_shift(layer)), work, cell);
+    if (spot->handle == VX_VIEW)
+        VX_TRY(vx_query_cell(&(struct vx_query){.doc = doc, .work = work}, NULL, spot->box.min,
+                             &layer, cell));
+    *cell = *cell != VX_AIR;
+    return VX_OK;
 }
 
-/* A footprint is only a box, so the versions around the revision must tell. */
-static enum vx_code changed_a_spot(struct inquiry *inquiry, uint64_t revision, bool *changed)
+/* Brings `version` to `revision`, and says whether the spots differ from when it last looked. */
+static enum vx_code look_again(struct inquiry *inquiry, struct vx_version *version,
+                               uint64_t revision, vx_cell *cells, bool *changed)
 {
-    struct vx_stored *stored = inquiry->task.authority->stored;
-    struct vx_work *work = &inquiry->task.work;
-    struct vx_version version = {0};
-    enum vx_code code = vx_replay(stored, &version, revision - 1, work);
-    struct vx_doc *before = code == VX_OK ? vx_doc_retain(version.doc) : NULL;
-    if (code == VX_OK)
-        code = vx_replay(stored, &version, revision, work);
     const struct vx_spot *spots = VX_ITEMS(&inquiry->spots, struct vx_spot);
-    for (size_t i = 0; code == VX_OK && !*changed && i < VX_COUNT(&inquiry->spots, *spots); i++) {
-        vx_cell old = VX_AIR, new = VX_AIR;
-        if ((code = cell_at(before, spots[i], work, &old)) == VX_OK)
-            code = cell_at(version.doc, spots[i], work, &new);
-        *changed = old != new;
+    VX_TRY(vx_replay(inquiry->task.authority->stored, version, revision, &inquiry->task.work));
+    *changed = false;
+    for (size_t i = 0; i < VX_COUNT(&inquiry->spots, *spots); i++) {
+        vx_cell old = cells[i];
+        VX_TRY(look_at(version->doc, &spots[i], &inquiry->task.work, &cells[i]));
+        *changed |= cells[i] != old;
     }
-    vx_doc_release(before);
+    return VX_OK;
+}
+
+/* A footprint is only a box, so the versions around each suspect must tell. They all follow one
+ * checkpoint, so one replay serves. */
+static enum vx_code try_suspects(struct inquiry *inquiry)
+{
+    const struct author *suspects = VX_ITEMS(&inquiry->suspects, struct author), *culprit = NULL;
+    size_t left = VX_COUNT(&inquiry->suspects, *suspects);
+    struct vx_version version = {0};
+    vx_cell *cells = calloc(VX_COUNT(&inquiry->spots, struct vx_spot) + 1, sizeof *cells);
+    enum vx_code code = cells ? VX_OK : vx_out_of_memory(&inquiry->task.error);
+    for (bool changed = false; cells && code == VX_OK && left--;) {
+        code = look_again(inquiry, &version, suspects[left].revision - 1, cells, &changed);
+        if (code == VX_OK)
+            code = look_again(inquiry, &version, suspects[left].revision, cells, &changed);
+        culprit = changed ? &suspects[left] : culprit;
+    }
+    free(cells);
     vx_doc_release(version.doc);
-    return code;
+    inquiry->suspects.size = 0;
+    return code == VX_OK && culprit ? put_revision(inquiry, *culprit, 0) : code;
 }
 
 static enum vx_code accuse(void *context, const struct vx_logged *logged, int64_t time_ms)
 {
     struct inquiry *inquiry = context;
+    struct vx_error *error = &inquiry->task.error;
     struct vx_entry entry;
     vx_arena_reset(&inquiry->arena);
-    VX_TRY(vx_read_logged(*logged, &inquiry->arena, &entry, &inquiry->task.error));
-    bool changed = entry.is_plain;
-    if (!changed)
-        VX_TRY(changed_a_spot(inquiry, logged->revision, &changed));
-    if (!changed)
-        return VX_OK;
-    VX_TRY(put_revision(inquiry, logged, time_ms, entry.peer, 0));
-    return VX_STOP;
+    VX_TRY(vx_read_logged(*logged, &inquiry->arena, &entry, error));
+    struct author author = {logged->revision, time_ms, entry.peer};
+    if (entry.is_plain || author.revision <= inquiry->saved_revision)
+        VX_TRY(try_suspects(inquiry));
+    if (!inquiry->count && entry.is_plain)
+        VX_TRY(put_revision(inquiry, author, 0));
+    if (inquiry->count)
+        return VX_STOP;
+    if (!inquiry->suspects.size)
+        VX_TRY(vx_saved_revision(inquiry->task.authority->stored, author.revision - 1,
+                                 &inquiry->saved_revision, error));
+    vx_buf_append(&inquiry->suspects, &author, sizeof author);
+    return vx_buf_check(&inquiry->suspects, error);
 }
 
 static enum vx_code find_blame(struct inquiry *inquiry)
@@ -170,13 +208,17 @@ static enum vx_code find_blame(struct inquiry *inquiry)
     /* Any of the layers may be the one that last had a voxel where there is air. */
     for (const struct vx_layer *layer = query.doc->layers;
          layer < query.doc->layers + query.doc->layer_count; layer++) {
-        struct vx_spot spot = {layer->handle, vx_sub(position, vx_layer_shift(layer))};
+        struct vx_spot spot = {layer->handle, vx_cube(vx_sub(position, vx_layer_shift(layer)), 1)};
         if (vx_query_shows(cell == VX_AIR ? named : shown, layer))
             vx_buf_append(&inquiry->spots, &spot, sizeof spot);
     }
+    if (cell == VX_AIR && !named)
+        vx_buf_append(&inquiry->spots, &(struct vx_spot){VX_VIEW, vx_cube(position, 1)},
+                      sizeof(struct vx_spot));
     VX_TRY(vx_buf_check(&inquiry->spots, work->error));
     VX_TRY(vx_search_log(stored, (struct vx_search){.spots = &inquiry->spots}, inquiry->first,
                          inquiry->last, accuse, inquiry, work));
+    VX_TRY(try_suspects(inquiry));
     if (!inquiry->count)
         vx_put_nil(&inquiry->result);
     return VX_OK;
@@ -191,6 +233,7 @@ static enum vx_code inquire(struct vx_task *task)
     vx_doc_release(inquiry->doc);
     vx_buf_free(&inquiry->peers);
     vx_buf_free(&inquiry->spots);
+    vx_buf_free(&inquiry->suspects);
     vx_buf_free(&inquiry->result);
     vx_arena_free(&inquiry->arena);
     return code;
@@ -215,7 +258,7 @@ static enum vx_code start(struct vx_session *session, const struct vx_request *r
     inquiry->answer = answer;
     inquiry->first = authority->floor + 1;
     inquiry->last = last;
-    inquiry->doc = last == vx_session_horizon(session) ? vx_doc_retain(authority->doc) : NULL;
+    inquiry->doc = last == authority->revision ? vx_doc_retain(authority->doc) : NULL;
     return vx_task_start(&inquiry->task);
 }
 

@@ -12,7 +12,8 @@ enum {
     PACK_BYTES = 128 << 10,
     FILTER_BYTES = 128 << 10, /* Before it is folded to what it needs. */
     FILTER_PROBES = 8,
-    PROBED_CHUNKS = 64, /* A larger box is searched by the bounds alone. */
+    PROBED_CHUNKS = 64,     /* A larger box is searched by the bounds alone. */
+    PROBED_CELLS = 1 << 14, /* For a larger spot, opening the pack is quicker. */
 };
 
 enum {
@@ -103,10 +104,24 @@ static struct vx_box unshifted(const struct vx_footprint *print)
     return vx_box_moved(print->box, vx_negate(print->shift));
 }
 
+enum vx_code vx_spots_cover(struct vx_buf *spots, const struct vx_footprint *print,
+                            struct vx_error *error)
+{
+    struct vx_spot *all = VX_ITEMS(spots, struct vx_spot);
+    for (size_t i = 0; i < VX_COUNT(spots, *all); i++) {
+        if (all[i].handle == print->handle) {
+            all[i].box = vx_box_union(all[i].box, unshifted(print));
+            return VX_OK;
+        }
+    }
+    vx_buf_append(spots, &(struct vx_spot){print->handle, unshifted(print)}, sizeof *all);
+    return vx_buf_check(spots, error);
+}
+
 struct making {
     struct vx_pack pack;
     size_t bytes;
-    struct vx_buf peers, bulk, outline; /* `bulk` has a struct vx_footprint for each layer. */
+    struct vx_buf peers, bulk, outline; /* `bulk` has a struct vx_spot for each layer. */
     struct vx_box cell_bounds, bulk_bounds;
     struct vx_error *error;
     uint64_t filters[VX_NO_FILTER][FILTER_BYTES / sizeof(uint64_t)];
@@ -123,17 +138,7 @@ static enum vx_code add_footprint(void *context, const struct vx_footprint *prin
         return VX_OK;
     }
     making->bulk_bounds = vx_box_union(making->bulk_bounds, print->box);
-    struct vx_footprint *all = VX_ITEMS(&making->bulk, struct vx_footprint);
-    for (size_t i = 0; i < VX_COUNT(&making->bulk, *all); i++) {
-        if (all[i].handle == print->handle) {
-            all[i].box = vx_box_union(all[i].box, unshifted(print));
-            return VX_OK;
-        }
-    }
-    vx_buf_append(&making->bulk,
-                  &(struct vx_footprint){.handle = print->handle, .box = unshifted(print)},
-                  sizeof *print);
-    return vx_buf_check(&making->bulk, making->error);
+    return vx_spots_cover(&making->bulk, print, making->error);
 }
 
 static enum vx_code add_entry(void *context, const struct vx_entry *entry)
@@ -164,7 +169,7 @@ static enum vx_code add_row(void *context, const struct vx_log_row *row)
 static enum vx_code store_pack(struct vx_stored *stored, struct making *making)
 {
     struct vx_buf *out = &making->outline;
-    const struct vx_footprint *bulk = VX_ITEMS(&making->bulk, struct vx_footprint);
+    const struct vx_spot *bulk = VX_ITEMS(&making->bulk, struct vx_spot);
     vx_put_array(out, OUTLINE_ITEMS);
     vx_put_array(out, VX_COUNT(&making->peers, uint64_t));
     for (size_t i = 0; i < VX_COUNT(&making->peers, uint64_t); i++)
@@ -217,7 +222,7 @@ static bool has_spot(const struct vx_buf *spots, uint32_t handle, struct vx_box 
 {
     const struct vx_spot *all = VX_ITEMS(spots, struct vx_spot);
     for (size_t i = 0; i < VX_COUNT(spots, *all); i++)
-        if (all[i].handle == handle && vx_boxes_meet(box, vx_cube(all[i].at, 1)))
+        if (all[i].handle == handle && vx_boxes_meet(box, all[i].box))
             return true;
     return false;
 }
@@ -239,9 +244,13 @@ static bool may_have_spot(const struct vx_search *search, const struct vx_pack *
                           const struct vx_value *bulk)
 {
     const struct vx_spot *spots = VX_ITEMS(search->spots, struct vx_spot);
-    for (size_t i = 0; i < VX_COUNT(search->spots, *spots); i++)
-        if (may_have(pack->filters[VX_CELL_FILTER], hash_of(spots[i].handle, spots[i].at)))
+    for (size_t i = 0; i < VX_COUNT(search->spots, *spots); i++) {
+        if (vx_box_volume(spots[i].box) > PROBED_CELLS)
             return true;
+        VX_EACH_POINT(at, spots[i].box)
+            if (may_have(pack->filters[VX_CELL_FILTER], hash_of(spots[i].handle, at)))
+                return true;
+    }
     for (const struct vx_value *box = bulk->items; box < bulk->items + bulk->size; box++)
         if (box->type == VX_ARRAY && box->size == 1 + 6 &&
             has_spot(search->spots, (uint32_t)box->items->integer, vx_box_in(box->items + 1)))
@@ -261,7 +270,9 @@ enum vx_code vx_search_pack(struct vx_search *search, const struct vx_pack *pack
     *may_hold = !search->peers;
     for (size_t i = 0; !*may_hold && i < peers->size; i++)
         *may_hold = has_peer(search->peers, (uint64_t)peers->items[i].integer);
-    *may_hold = *may_hold && (!search->box || may_have_box(search, pack, outline.items)) &&
+    if (*may_hold == search->takes_either)
+        return VX_OK;
+    *may_hold = (!search->box || may_have_box(search, pack, outline.items)) &&
                 (!search->spots || may_have_spot(search, pack, &outline.items[BULK_BOXES]));
     return VX_OK;
 }
@@ -279,8 +290,9 @@ static enum vx_code test_footprint(void *context, const struct vx_footprint *pri
 enum vx_code vx_search_entry(void *context, const struct vx_entry *entry)
 {
     struct vx_search *search = context;
-    if (search->peers && !has_peer(search->peers, entry->peer))
-        return VX_OK;
+    bool is_by_peer = !search->peers || has_peer(search->peers, entry->peer);
+    if (is_by_peer == search->takes_either)
+        return is_by_peer ? VX_STOP : VX_OK;
     return search->box || search->spots
                ? vx_entry_footprints(entry, test_footprint, search, search->error)
                : VX_STOP;

@@ -18,17 +18,22 @@
 enum vx_code vx_pack_log(struct vx_stored *stored, uint64_t *packed, uint64_t last,
                          struct vx_work *work);
 
-/* A cell of a layer, by its position less the layer's shift, which moves do not change. */
+/* Cells of a layer, by their positions less the layer's shift, which moves do not change. */
 struct vx_spot {
     uint32_t handle;
-    struct vx_point at;
+    struct vx_box box;
 };
+
+/* Widens the spot of the footprint's layer to take it in, or adds one. */
+enum vx_code vx_spots_cover(struct vx_buf *spots, const struct vx_footprint *print,
+                            struct vx_error *error);
 
 /* What a search looks for. A revision must meet each condition that is given. */
 struct vx_search {
     const struct vx_buf *peers; /* Their numbers as uint64_t, sorted. */
     const struct vx_box *box;
     const struct vx_buf *spots; /* Of struct vx_spot. One is enough. */
+    bool takes_either;          /* Being by one of the peers, or else in the place. */
     struct vx_arena arena;
     struct vx_error *error;
 };

@@ -94,6 +94,14 @@ enum vx_code vx_replay(struct vx_stored *stored, struct vx_version *version, uin
     return vx_replay_log(stored, version, revision, work);
 }
 
+enum vx_code vx_saved_revision(struct vx_stored *stored, uint64_t revision, uint64_t *saved,
+                               struct vx_error *error)
+{
+    struct vx_doc *none = NULL;
+    *saved = revision;
+    return stored->store->load_root(stored, UINT64_MAX, saved, &none, error);
+}
+
 enum vx_code vx_replay_log(struct vx_stored *stored, struct vx_version *version, uint64_t revision,
                            struct vx_work *work)
 {

@@ -18,6 +18,10 @@ enum vx_code vx_replay(struct vx_stored *stored, struct vx_version *version, uin
 enum vx_code vx_replay_log(struct vx_stored *stored, struct vx_version *version, uint64_t revision,
                            struct vx_work *work);
 
+/* The revision of the checkpoint that a replay to `revision` starts from. Blocks. */
+enum vx_code vx_saved_revision(struct vx_stored *stored, uint64_t revision, uint64_t *saved,
+                               struct vx_error *error);
+
 /* Visits the rows of the log that hold the revisions above `after`, up to `last`, and makes sure
  * that none is missing. The visitor may give VX_STOP. */
 enum vx_code vx_read_revisions(struct vx_stored *stored, uint64_t after, uint64_t last,

@@ -128,12 +128,17 @@ static enum vx_code prepare(struct vx_session *session, struct vx_submit *submit
         errand->stage_doc = submit->stage->doc;
         return VX_OK;
     }
+    int64_t retention_ms = 1000 * authority->settings.retention_seconds;
+    errand->retained_ms = retention_ms ? vx_now_ms(session->hub) - retention_ms : INT64_MAX;
+    errand->latest = authority->durable_revision;
     errand->command = vx_field(submit->attempt.fields, "commands")->items;
+    if (vx_session_horizon(session) > errand->latest)
+        return VX_WAIT;
     if (errand->deed != VX_UNDO && errand->deed != VX_REDO)
         return vx_within_item(find_revision(session, errand), &session->error, "commands", 0);
     errand->revision =
         errand->deed == VX_UNDO ? submit->peer->row.undo_top : submit->peer->row.redo_top;
-    return errand->revision > authority->durable_revision ? VX_WAIT : VX_OK;
+    return errand->revision > errand->latest ? VX_WAIT : VX_OK;
 }
 
 static enum vx_code run(struct vx_session *session, struct vx_submit *submit)

@@ -10,6 +10,8 @@ struct vx_selection {
     int64_t first_ms, last_ms;  /* and their times. All four count. */
     const struct vx_buf *peers; /* Their numbers as uint64_t, sorted, or NULL for all. */
     bool is_step;               /* Only the step that ends with `last`. */
+    bool is_on_stack;           /* So its peer has taken back all that it did later. */
+    uint64_t latest;            /* The edits up to this revision keep the cells that they wrote. */
 };
 
 /* After a step, `selection->last` is the revision below it. */

@@ -47,9 +47,13 @@ static enum exit_status gather(const struct invocation *call, long long first, l
             if (last + 1 >= first)
                 append_value(revisions, json_incref(entry));
         }
+        long long oldest = number_of(result, "oldest");
+        size_t count = json_array_size(revisions) - before;
         json_decref(result);
+        if (count < (size_t)MIN(limit, PAGE_REVISIONS) && first < oldest)
+            note("the history before revision %lld has been pruned", oldest);
         limit -= PAGE_REVISIONS;
-        has_more = limit > 0 && json_array_size(revisions) - before == PAGE_REVISIONS;
+        has_more = limit > 0 && count == PAGE_REVISIONS;
     }
     return EXIT_OK;
 }

@@ -1,6 +1,7 @@
 #include "past.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "values.h"
 
@@ -12,7 +13,8 @@ enum exit_status find_logged(const struct invocation *call, long long last, stru
     enum exit_status status = fetch(call, "history", params, &result);
     const json_t *entry = json_array_get(json_object_get(result, "revisions"), 0);
     const char *action = json_string_value(json_array_get(json_object_get(entry, "actions"), 0));
-    *found = (struct logged){number_of(entry, "revision"), number_of(entry, "time"), ""};
+    *found = (struct logged){number_of(entry, "revision"), number_of(entry, "time"), "",
+                             number_of(result, "oldest")};
     snprintf(found->action, sizeof found->action, "%s", action ? action : "");
     json_decref(params);
     json_decref(result);
@@ -42,11 +44,12 @@ static enum exit_status find_time(const struct invocation *call, long long time_
 {
     struct logged logged;
     TRY(find_logged(call, LATEST, &logged));
-    *revision = 0;
+    *is_pruned = logged.oldest > 0;
+    *revision = *is_pruned ? logged.oldest - 1 : 0;
     for (long long high = logged.revision; *revision < high;) {
         long long middle = high - (high - *revision) / 2;
         TRY(find_logged(call, middle, &logged));
-        if (logged.revision && logged.time_ms > time_ms) {
+        if (logged.time_ms > time_ms) {
             high = middle - 1;
         } else {
             *revision = middle;
@@ -63,7 +66,7 @@ enum exit_status find_point(const struct invocation *call, const char *point, en
         return EXIT_OK;
     /* Snapshots go first, as they are often named after a date. */
     long long last = -1, time_ms = 0;
-    bool is_pruned = false;
+    bool is_pruned = false, is_start = use == POINT_SINCE || use == POINT_ALL_SINCE;
     TRY(find_snapshot(call, point, &last));
     if (last < 0) {
         if (!parse_time(point, &time_ms))
@@ -71,12 +74,15 @@ enum exit_status find_point(const struct invocation *call, const char *point, en
                             "not-found: \"%s\" is no snapshot, revision or time (such as 2h or "
                             "2030-01-31T18:00)",
                             point);
-        TRY(find_time(call, time_ms - (use == POINT_SINCE), &last, &is_pruned));
+        TRY(find_time(call, time_ms - is_start, &last, &is_pruned));
     }
     if (is_pruned && use == POINT_STATE)
         return complain(EXIT_FAILED, "not-found: %s lies before the oldest revision that is kept",
                         point);
-    *revision = last + (use == POINT_SINCE);
+    if (is_pruned && is_start)
+        *revision = use == POINT_ALL_SINCE ? MAX(time_ms, LATEST) : last;
+    else
+        *revision = last + is_start;
     return EXIT_OK;
 }
 

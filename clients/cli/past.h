@@ -6,7 +6,10 @@
 enum point_use {
     POINT_STATE, /* The document as it was then. */
     POINT_UNTIL, /* The last revision up to then, whether or not it is kept. */
-    POINT_SINCE, /* The first revision from then on. */
+    POINT_SINCE, /* The first revision that may be from then on. */
+    /* The same, but a time that pruned revisions may follow stays a time, for the server to judge.
+     */
+    POINT_ALL_SINCE,
 };
 
 /* Leaves `*revision` as it is if `point` is NULL. */
@@ -17,13 +20,14 @@ enum exit_status find_point(const struct invocation *call, const char *point, en
 enum exit_status set_point(const struct invocation *call, const char *key, const char *point,
                            enum point_use use);
 
-/* Above every revision. */
+/* Above every revision. The server takes a number from here on for a time. */
 #define LATEST (1LL << 40)
 
 struct logged {
     long long revision; /* 0 if the history has none. */
     long long time_ms;
-    char action[32]; /* Its first. */
+    char action[32];  /* Its first. */
+    long long oldest; /* The first revision that is kept, if any were pruned. */
 };
 
 /* The newest revision up to `last`. */

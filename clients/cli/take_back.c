@@ -137,7 +137,7 @@ enum exit_status run_rollback(const struct invocation *call)
     for (int i = 0; i < call->user_count; i++)
         append_value(users, json_string_nocheck(call->users[i]));
     TRY(set_box(call));
-    TRY(set_point(call, "since", call->options[OPTION_SINCE], POINT_SINCE));
+    TRY(set_point(call, "since", call->options[OPTION_SINCE], POINT_ALL_SINCE));
     TRY(set_point(call, "until", call->options[OPTION_UNTIL], POINT_UNTIL));
     return take_back(call, "rolled-back");
 }

@@ -166,6 +166,25 @@ test("a time stands for the revisions up to it, in its zone or the local one", a
   }
 });
 
+test("log and rollback tell when they reach past the retention", async (t) => {
+  const { doc, run, text, refusal, submitAs } = await start(t);
+  await submitAs("eve", dot(0));
+  await text("configure world --retention 1s");
+  await eventually(async () => {
+    await doc.call("compact");
+    return (await doc.call("history")).oldest === 3;
+  }, "the history to be pruned");
+  await text("configure world --retention forever");
+  assert.match(await refusal("rollback world --user eve --since 1h"), /retention: history begins with revision 3/);
+  await submitAs("eve", dot(1));
+  for (const since of ["1h", "1999-12-31", "2"]) {
+    assert.match(await refusal(`rollback world --user eve --since ${since}`), /history begins with revision 3/);
+  }
+  assert.match((await run("log world --since 1h")).stderr, /before revision 3 has been pruned/);
+  assert.equal(await text("log world --since 3"), "3  TIME  eve  voxels-patched\n");
+  assert.equal(await text("rollback world --user eve --since 0"), "made revision 4\n");
+});
+
 test("blame and diff tell who changed what", async (t) => {
   const { doc, text, json, submitAs } = await start(t);
   await submitAs("bob", dot(-1));

@@ -99,7 +99,10 @@ test("retention prunes history, but never a snapshot", async (t) => {
   await refused(doc.call("digest", { revision: 10 }), "not-found", "retention");
   await refused(doc.submit({ action: "reverted", revision: 22 }), "not-found", "retention");
   await (await doc.join({ clientId: "painter" })).submit([{ action: "undo" }]);
-  assert.equal(await doc.submit({ action: "rolled-back", users: ["ada"], since: 0 }), 22);
+  const rollBack = (since) => doc.submit({ action: "rolled-back", users: ["ada"], since });
+  for (const since of [22, Date.now() - 3_600_000]) await refused(rollBack(since), "not-found", "since", "retention");
+  for (const since of [0, 23, Date.now() + 60_000]) assert.equal(await rollBack(since), 22);
+  assert.deepEqual(await doc.call("history"), { oldest: 23, revisions: [] });
   await doc.submit({ action: "restored", snapshot: "old" });
   assert.equal(await digestOf(doc), old);
   assert.equal((await doc.call("count")).total, 4096);

@@ -17,6 +17,7 @@ test("one rollback brings back a wrecked world of 100 million voxels, with the o
   const spared = await createDocument(t, doc.server, "spared");
   const both = (user, ...commands) => Promise.all([doc, spared].map((each) => submitAs(each, user, ...commands)));
   await both("ada", fill("ground", box([0, -100, 0], [1000, 0, 1000]), 1), addLayer("town"));
+  assert.equal((await doc.call("count")).total, 100_000_000);
   const since = (await doc.revision()) + 1;
 
   const vandal = await doc.join({ token: doc.server.token({ user: "eve", role: "editor" }), area: "none" });
@@ -28,13 +29,15 @@ test("one rollback brings back a wrecked world of 100 million voxels, with the o
   await doc.call("checkpoint");
   await submitAs(doc, "mal", command("cloned", "ground", { cloneId: "loot" }), removeLayer("ground"));
   await both("bob", addLayer("bridge", { rank: "z" }), ["bridge", 2, 2, 2, 5, 0]);
+  await submitAs(doc, "cy", addLayer("ground"));
+  await both("cy", fill("ground", box([10, -2, 10], [30, 5, 30]), 11));
   await doc.server.restart();
 
   const commands = [rollBack(["eve", "mal"], since)];
   const wrecked = await digestOf(doc);
   const { changes } = await doc.call("submit", { commands, dryRun: true });
   const fates = changes.map(({ layerId, change }) => `${layerId} ${change}`);
-  assert.deepEqual(fates, ["loot removed", "ground added", "town changed"]);
+  assert.deepEqual(fates, ["loot removed", "ground removed", "ground added", "town changed"]);
   assert.equal(await digestOf(doc), wrecked);
   await doc.submit(...commands);
   assert.equal(await digestOf(doc), await digestOf(spared));
@@ -49,6 +52,17 @@ test("a rollback spares later work, and says how much", async (t) => {
   const peer = await doc.join();
   assert.deepEqual(await doc.call("submit", { commands: [rollBack(["eve"], 0)] }), { revision: 4, leftAlone: 1 });
   assert.deepEqual(await blocksOf(doc, [0, 1]), [0, 2]);
+  await doc.assertMirroredBy(peer);
+});
+
+test("peers follow a layer that comes back in the place of its successor", async (t) => {
+  const doc = await startDocument(t);
+  await doc.submit(dot(0), dot(1));
+  const peer = await doc.join();
+  await submitAs(doc, "eve", removeLayer("ground"));
+  await submitAs(doc, "bob", addLayer("ground"), dot(1, 2), dot(2, 2));
+  await doc.submit(rollBack(["eve"], 0));
+  assert.deepEqual(await blocksOf(doc, [0, 1, 2]), [1, 2, 2]);
   await doc.assertMirroredBy(peer);
 });
 

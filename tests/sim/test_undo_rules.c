@@ -115,6 +115,70 @@ TEST(a_merge_is_taken_apart_around_later_work)
           A "," B "," SET("a", 0, 1) "," ROW("b", 0, 2, 2) "," SET("a", 5, 3), 0});
 }
 
+TEST(a_cell_that_someone_has_rewritten_with_the_same_value_is_theirs)
+{
+    TELL({A, SET("a", 0, 1) "," SET("a", 1, 1), SET("a", 1, 0) "," SET("a", 1, 1),
+          A "," SET("a", 1, 1), 1},
+         {A, ROW("a", 0, 40, 1), SET("a", 20, 2) "," SET("a", 20, 1), A "," SET("a", 20, 1), 1},
+         {A, SET("a", 0, 1) "," SET("a", 0, 2), SET("a", 0, 1), A "," SET("a", 0, 1), 2});
+}
+
+#define TRIO SET("a", 0, 1) "," SET("a", 1, 2) "," SET("a", 4, 3)
+
+TEST(a_transform_or_a_rebase_is_undone_around_later_work)
+{
+    TELL({A "," TRIO, MIRROR("a"), SET("a", 9, 5), A "," TRIO "," SET("a", 9, 5), 0},
+         {A "," TRIO, MIRROR("a"), SET("a", 1, 5), A "," TRIO "," SET("a", 1, 5), 1},
+         {A "," TRIO, MIRROR("a"), REBASE("a", 3) "," MOVE("a", 20),
+          A "," TRIO "," REBASE("a", 3) "," MOVE("a", 20), 0},
+         {A "," TRIO, MIRROR("a"), MIRROR("a"), A "," TRIO "," MIRROR("a") "," MIRROR("a"), 4},
+         {A "," TRIO, REBASE("a", 5), REBASE("a", 7), A "," TRIO "," REBASE("a", 7), 1},
+         {A "," TRIO, REBASE("a", 5), MOVE("a", 20) "," SET("a", 21, 5),
+          A "," TRIO "," SET("a", 1, 5) "," MOVE("a", 20), 0});
+}
+
+#define PAIR A "," B "," SET("a", 0, 1) "," ROW("b", 2, 4, 2)
+
+TEST(a_merge_that_cannot_be_taken_apart_loses_nothing)
+{
+    TELL({PAIR, MERGE("b", "a"), B, PAIR "," MERGE("b", "a") "," B, 1},
+         {PAIR, MERGE("b", "a"), REMOVE("a"), B "," ROW("b", 2, 4, 2), 2},
+         {PAIR, MERGE("b", "a"), MIRROR("a"),
+          PAIR "," MERGE("b", "a") "," MIRROR("a") "," B "," ROW("b", 2, 4, 2), 2});
+}
+
+TEST(a_merge_is_not_redone_into_a_layer_that_is_gone_or_shielded)
+{
+    static const char *const stories[][2] = {
+        {REMOVE("a"), PAIR "," REMOVE("a")},
+        {MIRROR("a"), PAIR "," MIRROR("a")},
+    };
+    for (size_t i = 0; i < COUNT_OF(stories); i++) {
+        desk_clear();
+        call("admin", "submit", COMMANDS(PAIR));
+        call("ada", "submit", COMMANDS(MERGE("b", "a")));
+        call("ada", "submit", COMMANDS(UNDO));
+        call("bob", "submit", COMMANDS("%s"), stories[i][0]);
+        call("ada", "submit", COMMANDS(REDO));
+        assert_int_equal(optional_at(&desk.answer, "leftAlone"), 3);
+        assert_desk_holds(stories[i][1]);
+    }
+}
+
+#define ON_FAR(action, metadata)                                                                   \
+    "{'action':'object-" action "','layerName':'far','metadata':{" metadata "}}"
+#define PLACES O "," ON_FAR("layer-added", "") "," OBJECT("p", 0, 0)
+#define SEND ON_OBJECTS("moved", "'objectId':'p','fromLayerName':'o','toLayerName':'far'")
+#define NUDGE ON_FAR("updated", "'objectId':'p','patch':{'x':7}")
+
+TEST(a_moved_object_goes_back_whole_or_not_at_all)
+{
+    TELL({PLACES, SEND, A, PLACES "," A, 0}, {PLACES, SEND, NUDGE, PLACES "," SEND "," NUDGE, 1},
+         {PLACES, SEND, OBJECT("p", 1, 1), PLACES "," SEND "," OBJECT("p", 1, 1), 1},
+         {PLACES, SEND, ON_OBJECTS("layer-removed", ""),
+          PLACES "," SEND "," ON_OBJECTS("layer-removed", ""), 1});
+}
+
 TEST(a_shield_falls_when_it_is_undone)
 {
     call("admin", "submit", COMMANDS(A));
@@ -205,6 +269,11 @@ int main(void)
         DESK_TEST(what_was_removed_does_not_take_back_an_id_a_slot_or_a_name),
         DESK_TEST(blocks_keep_a_later_order),
         DESK_TEST(a_merge_is_taken_apart_around_later_work),
+        DESK_TEST(a_cell_that_someone_has_rewritten_with_the_same_value_is_theirs),
+        DESK_TEST(a_transform_or_a_rebase_is_undone_around_later_work),
+        DESK_TEST(a_merge_that_cannot_be_taken_apart_loses_nothing),
+        DESK_TEST(a_merge_is_not_redone_into_a_layer_that_is_gone_or_shielded),
+        DESK_TEST(a_moved_object_goes_back_whole_or_not_at_all),
         DESK_TEST(a_shield_falls_when_it_is_undone),
         DESK_TEST(a_step_that_comes_full_circle_does_not_shield_those_before_it),
         DESK_TEST(a_new_edit_clears_only_its_own_peers_redo),

@@ -87,8 +87,13 @@ struct picture {
     int64_t blocks[CELLS];
 };
 
+struct step {
+    struct picture before, after;
+    unsigned turn, peer;
+};
+
 struct stack {
-    struct picture before[SUBMITS], after[SUBMITS];
+    struct step steps[SUBMITS];
     size_t depth;
 };
 
@@ -105,26 +110,35 @@ static struct picture look_at(struct vx_box cube)
     return picture;
 }
 
-static bool push(struct stack *stack, const struct picture *before, const struct picture *after)
+static bool push(struct stack *stack, const struct step *step)
 {
-    stack->before[stack->depth] = *before;
-    stack->after[stack->depth] = *after;
-    bool differs = memcmp(before, after, sizeof *before) != 0;
+    stack->steps[stack->depth] = *step;
+    bool differs = memcmp(&step->before, &step->after, sizeof step->before) != 0;
     stack->depth += differs;
     return differs;
 }
 
+/* Whether another peer has since written to a cell what the step did. */
+static bool is_claimed(const struct stack *edits, const struct step *step, size_t cell)
+{
+    for (const struct step *edit = edits->steps; edit < edits->steps + edits->depth; edit++)
+        if (edit->turn > step->turn && edit->peer != step->peer &&
+            edit->before.blocks[cell] != edit->after.blocks[cell] &&
+            edit->after.blocks[cell] == step->after.blocks[cell])
+            return true;
+    return false;
+}
+
 /* Gives the number of cells that it spares. */
-static int64_t revert(struct stack *stack, struct picture *now)
+static int64_t revert(struct stack *stack, const struct stack *edits, struct picture *now)
 {
     if (!stack->depth)
         return 0;
-    stack->depth--;
-    const int64_t *before = stack->before[stack->depth].blocks;
-    const int64_t *after = stack->after[stack->depth].blocks;
+    const struct step *step = &stack->steps[--stack->depth];
+    const int64_t *before = step->before.blocks, *after = step->after.blocks;
     int64_t spared = 0;
     for (size_t i = 0; i < CELLS; i++) {
-        if (now->blocks[i] == after[i])
+        if (now->blocks[i] == after[i] && !is_claimed(edits, step, i))
             now->blocks[i] = before[i];
         else
             spared += before[i] != after[i];
@@ -163,7 +177,9 @@ static void share_a_cube(uint64_t seed)
 {
     static const char *const users[PEERS] = {"ada", "bob", "cy"};
     static struct stack all_stacks[PEERS][2]; /* To undo, and to redo. */
+    static struct stack edits;
     memset(all_stacks, 0, sizeof all_stacks);
+    edits.depth = 0;
     struct random random = {seed};
     struct vx_box cube = vx_cube(vx_point_all(-EDGE / 2), EDGE);
     desk_clear();
@@ -177,16 +193,16 @@ static void share_a_cube(uint64_t seed)
         struct stack *stacks = all_stacks[peer];
         if (one_in(&random, 2)) {
             draw(&random, users[peer], cube);
-            struct picture after = look_at(cube);
-            if (push(&stacks[0], &before, &after))
+            struct step edit = {before, look_at(cube), i, peer};
+            if (push(&stacks[0], &edit) && push(&edits, &edit))
                 stacks[1].depth = 0;
             continue;
         }
         bool redoes = one_in(&random, 3);
         call(users[peer], "submit", COMMANDS("%s"), redoes ? REDO : UNDO);
         assert_int_equal(optional_at(&desk.answer, "leftAlone"),
-                         revert(&stacks[redoes], &expected));
-        push(&stacks[!redoes], &before, &expected);
+                         revert(&stacks[redoes], &edits, &expected));
+        push(&stacks[!redoes], &(struct step){before, expected, i, peer});
         struct picture actual = look_at(cube);
         assert_memory_equal(&actual, &expected, sizeof actual);
     }
