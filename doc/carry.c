@@ -41,16 +41,18 @@ static enum vx_code layer_clash(struct vx_carry *carry, uint64_t count,
 }
 
 /* Whether a field is to change. */
-static bool takes(struct vx_carry *carry, bool from_is_to, bool now_is_from)
+static bool takes(struct vx_carry *carry, bool from_is_to, bool now_is_from, bool now_is_to)
 {
-    carry->left_alone += !from_is_to && !now_is_from && !carry->forces;
-    return !from_is_to && (now_is_from || carry->forces);
+    if (from_is_to || (carry->recovers && now_is_to))
+        return false;
+    carry->left_alone += !now_is_from && !carry->forces;
+    return now_is_from || carry->forces;
 }
 
 static void carry_text(struct vx_carry *carry, struct vx_str *now, struct vx_str from,
                        struct vx_str to)
 {
-    if (takes(carry, vx_str_equal(from, to), vx_str_equal(*now, from)))
+    if (takes(carry, vx_str_equal(from, to), vx_str_equal(*now, from), vx_str_equal(*now, to)))
         *now = to;
 }
 
@@ -61,11 +63,13 @@ static void carry_fields(struct vx_carry *carry, struct vx_layer_fields *now,
     carry_text(carry, &now->rank, from->rank, to->rank);
     carry_text(carry, &now->properties, from->properties, to->properties);
     if (takes(carry, vx_point_equal(from->pivot, to->pivot),
-              vx_point_equal(now->pivot, from->pivot)))
+              vx_point_equal(now->pivot, from->pivot), vx_point_equal(now->pivot, to->pivot)))
         now->pivot = to->pivot;
-    if (takes(carry, from->compositing == to->compositing, now->compositing == from->compositing))
+    if (takes(carry, from->compositing == to->compositing, now->compositing == from->compositing,
+              now->compositing == to->compositing))
         now->compositing = to->compositing;
-    if (takes(carry, from->visible == to->visible, now->visible == from->visible))
+    if (takes(carry, from->visible == to->visible, now->visible == from->visible,
+              now->visible == to->visible))
         now->visible = to->visible;
 }
 

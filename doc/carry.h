@@ -15,7 +15,7 @@ struct vx_carry {
     /* Overwrites later work. What cannot be carried over at all is then a VX_CONFLICT. */
     bool forces;
     /* As for a rollback, which may be repeated: a removed layer comes back even if its id is taken,
-     * and a cell that is back already is not counted as left alone. */
+     * and a cell or a layer's field that is back already is not counted as left alone. */
     bool recovers;
     struct vx_buf claims; /* Of struct vx_claim. End them with vx_claims_free. */
 

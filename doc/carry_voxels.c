@@ -126,7 +126,7 @@ static enum vx_code carry_trees(struct carrying *carrying,
 static struct vx_point carried(struct carrying *carrying, bool forces, struct vx_point now,
                                struct vx_point from, struct vx_point to)
 {
-    if (vx_point_equal(from, to))
+    if (vx_point_equal(from, to) || (carrying->carry->recovers && vx_point_equal(now, to)))
         return now;
     bool takes = forces || vx_point_equal(now, from);
     carrying->left_alone += !takes;

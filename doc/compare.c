@@ -123,6 +123,31 @@ enum vx_code vx_compare_layers(const struct vx_layer *before, const struct vx_la
     return VX_OK;
 }
 
+static void put_fields(struct vx_buf *out, const struct vx_layer_fields *a,
+                       const struct vx_layer_fields *b)
+{
+    const struct {
+        const char *name;
+        bool is_same;
+    } fields[] = {
+        {"name", vx_str_equal(a->name, b->name)},
+        {"rank", vx_str_equal(a->rank, b->rank)},
+        {"visible", a->visible == b->visible},
+        {"compositing", a->compositing == b->compositing},
+        {"position", vx_point_equal(a->position, b->position)},
+        {"pivot", vx_point_equal(a->pivot, b->pivot)},
+        {"properties", vx_str_equal(a->properties, b->properties)},
+    };
+    size_t mark = vx_open_array(out), count = 0;
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+        if (!fields[i].is_same) {
+            vx_put_text(out, fields[i].name);
+            count++;
+        }
+    }
+    vx_close_array(out, mark, count);
+}
+
 static enum vx_code put_layer(struct vx_buf *out, const struct vx_layer *before,
                               const struct vx_layer *after, struct vx_work *work, size_t *count)
 {
@@ -132,17 +157,21 @@ static enum vx_code put_layer(struct vx_buf *out, const struct vx_layer *before,
     if (!difference.cells && !difference.others)
         return VX_OK;
     ++*count;
-    vx_put_map(out, difference.cells ? 5 : 3);
+    bool lists_fields = before && after &&
+                        !vx_str_equal(vx_record_str(before->record), vx_record_str(after->record));
+    vx_put_map(out, (difference.cells ? 5 : 3) + (size_t)lists_fields);
     vx_put_str(vx_key(out, vx_layer_kinds[layer->kind].id_field), layer->fields.id);
     vx_put_text(vx_key(out, "change"), !before ? "added" : !after ? "removed" : "changed");
     if (layer->kind == VX_OBJECT_LAYER) {
-        bool has_new_fields = !before || !after || before->fields.visible != after->fields.visible;
+        bool has_new_fields = !before || !after || lists_fields;
         vx_put_uint(vx_key(out, "entries"), difference.others - has_new_fields);
     } else {
         vx_put_uint(vx_key(out, "cells"), difference.cells);
     }
     if (difference.cells)
         vx_put_corners(out, difference.bounds);
+    if (lists_fields)
+        put_fields(vx_key(out, "fields"), &before->fields, &after->fields);
     return VX_OK;
 }
 

@@ -208,9 +208,23 @@ static enum vx_code undo(struct vx_errand *errand, uint64_t first, struct vx_car
     return code;
 }
 
+/* Unknown fields are ignored, but without these it would do more than was asked. */
+static enum vx_code check_fields(const struct vx_errand *errand, struct vx_error *error)
+{
+    if (vx_field(errand->command, "dryRun"))
+        return vx_fail_at(error, "dryRun", VX_INVALID, "belongs beside commands, not in one");
+    VX_TRY(vx_refuse_field(errand->command, "layerId", error));
+    if (errand->deed == VX_RESTORE || errand->deed == VX_ROLL_BACK)
+        return VX_OK;
+    VX_TRY(vx_refuse_field(errand->command, "min", error));
+    return vx_refuse_field(errand->command, "max", error);
+}
+
 enum vx_code vx_run_errand(struct vx_errand *errand, struct vx_carry *carry)
 {
     struct vx_box box = vx_world_box();
+    if (errand->command)
+        VX_TRY(check_fields(errand, carry->work->error));
     if (errand->deed == VX_RESTORE || errand->deed == VX_ROLL_BACK)
         VX_TRY(vx_get_box(errand->command, VX_OPTIONAL, &box, carry->work->error));
     carry->recovers = errand->deed == VX_REVERT || errand->deed == VX_ROLL_BACK;

@@ -30,6 +30,8 @@ static void describe_log(const json_t *log)
     size_t i;
     json_array_foreach(revisions, i, entry)
         describe_revision(entry);
+    if (!json_array_size(revisions))
+        puts("no revisions match");
 }
 
 /* Appends up to `limit` revisions, from `last` down to `first`. */

@@ -75,8 +75,10 @@ enum exit_status find_point(const struct invocation *call, const char *point, en
                             "2030-01-31T18:00)",
                             point);
         TRY(find_time(call, time_ms - is_start, &last, &is_pruned));
+        if (!last && use == POINT_GOAL)
+            return complain(EXIT_FAILED, "not-found: %s lies before the first revision", point);
     }
-    if (is_pruned && use == POINT_STATE)
+    if (is_pruned && (use == POINT_STATE || use == POINT_GOAL))
         return complain(EXIT_FAILED, "not-found: %s lies before the oldest revision that is kept",
                         point);
     if (is_pruned && is_start)

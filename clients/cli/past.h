@@ -5,6 +5,7 @@
 
 enum point_use {
     POINT_STATE, /* The document as it was then. */
+    POINT_GOAL,  /* The same, but not at a time before its first revision, when it was empty. */
     POINT_UNTIL, /* The last revision up to then, whether or not it is kept. */
     POINT_SINCE, /* The first revision that may be from then on. */
     /* The same, but a time that pruned revisions may follow stays a time, for the server to judge.

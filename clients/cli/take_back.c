@@ -114,7 +114,7 @@ static enum exit_status take_back(const struct invocation *call, const char *act
 enum exit_status run_restore(const struct invocation *call)
 {
     TRY(set_box(call));
-    TRY(set_point(call, "revision", call->operands[1], POINT_STATE));
+    TRY(set_point(call, "revision", call->operands[1], POINT_GOAL));
     return take_back(call, "restored");
 }
 

@@ -180,6 +180,12 @@ static void print_change(const json_t *change)
         printf(": %lld %s", count, count == 1 ? subjects[i].one : subjects[i].many);
     }
     print_box(change);
+    const json_t *fields = json_object_get(change, "fields"), *field;
+    size_t i;
+    json_array_foreach(fields, i, field) {
+        fputs(i ? ", " : "; its ", stdout);
+        put_inert(stdout, json_is_string(field) ? json_string_value(field) : "");
+    }
     putchar('\n');
 }
 

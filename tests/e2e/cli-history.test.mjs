@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { voxsync } from "./cli/program.mjs";
 import { startRelay, startWebServer } from "./library/stand-ins.mjs";
-import { addLayer, addObject, addObjectLayer, cube, defineBlock, dot, fill, times } from "./support/commands.mjs";
+import {
+  addLayer, addObject, addObjectLayer, cube, defineBlock, dot, fill, tally, times, updateLayer,
+} from "./support/commands.mjs";
 import { Document, startDocument } from "./support/document.mjs";
 import { eventually } from "./support/wait.mjs";
 
@@ -138,6 +140,7 @@ test("log filters by user, box and points, and pages through a long history", as
     await peer.reach(402 + 400 * batch);
   }
   assert.deepEqual(await log("--user eve"), [2]);
+  assert.equal(await text("log world --user evee"), "no revisions match\n");
   assert.deepEqual(await log("--min -3,0,0 --max 1,1,1"), [3, 2]);
   assert.deepEqual(await log("--since 5 --until 7"), [7, 6, 5]);
   assert.deepEqual(await log("--limit 1100"), times(1100, (i) => 1202 - i));
@@ -161,6 +164,7 @@ test("a time stands for the revisions up to it, in its zone or the local one", a
   assert.equal((await json(`diff world ${ahead(0)}Z`)).from, 3);
   assert.deepEqual(await log("--until 1d12h"), []);
   assert.deepEqual(await log("--since 1999-12-31"), [5, 4, 3, 2, 1]);
+  assert.match(await refusal("restore world 1d"), /1d lies before the first revision/);
   for (const point of ["2030-02-30", "2h-ish", "v9"]) {
     assert.match(await refusal(`restore world ${point}`), /is no snapshot, revision or time/);
   }
@@ -202,6 +206,8 @@ test("blame and diff tell who changed what", async (t) => {
     '  changed list "blocks": 1 entry',
     "from revision 2 to 4:",
   ]);
+  await doc.submit(tally("top"), updateLayer("top", { name: "Roof", visible: false }));
+  assert.match(await text("diff world 4"), /changed layer "top": 0 cells; its name, visible, position\n/);
 });
 
 test("a document is configured, forked, deleted, undeleted and purged", async (t) => {

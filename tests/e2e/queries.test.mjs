@@ -72,7 +72,9 @@ for (const way of WAYS) {
         { layerName: "Things", change: "added", entries: 1 },
         { list: "blocks", change: "changed", entries: 1 },
       ]));
-      assert.deepEqual((await dryRun(tally())).changes, [{ layerId: "ground", change: "changed", cells: 0 }]);
+      assert.deepEqual((await dryRun(tally())).changes, [
+        { layerId: "ground", change: "changed", cells: 0, fields: ["position"] },
+      ]);
       assert.deepEqual((await dryRun(dot(5))).changes, []);
       await refused(dryRun(addLayer("ghost")), "exists");
       assert.deepEqual(await doc.call("digest"), before);

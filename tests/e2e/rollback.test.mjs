@@ -89,6 +89,18 @@ test("a rollback names a user whom the document does not know", async (t) => {
   await refused(submitAs(doc, "eve", rollBack(["ada"], 0)), "forbidden", "rolled-back");
 });
 
+test("a field that would narrow a command about the past is not ignored", async (t) => {
+  const doc = await startDocument(t);
+  await doc.submit(dot(0));
+  const revert = { action: "reverted", revision: 2 };
+  for (const each of [rollBack(["ada"], 0), revert, { action: "restored", revision: 1 }]) {
+    await refused(doc.submit({ ...each, dryRun: true }), "invalid", "commands[0].dryRun");
+    await refused(doc.submit({ ...each, layerId: "town" }), "invalid", "commands[0].layerId");
+  }
+  await refused(doc.submit({ ...revert, ...box([5, 0, 0], [9, 1, 1]) }), "invalid", "commands[0].min");
+  assert.equal(await doc.revision(), 2);
+});
+
 test("reverted takes back one revision, also of a stroke, and also a revert", async (t) => {
   const doc = await startDocument(t);
   const peer = await doc.join();

@@ -103,7 +103,11 @@ TEST(a_removed_layer_comes_back_under_what_was_built_in_its_successor)
 
 TEST(a_second_rollback_finishes_the_first_and_harms_nothing)
 {
-    TELL({{"ada " A "," ROW("a", 0, 9, 1), "eve " REMOVE("a"), "ada " EVE_IN(0, 3)},
+    TELL({{"ada " A, "eve " HIDE("a") "," MOVE("a", 5) "," OPTIONS("a", "'name':'e'"), "ada " EVE},
+          EVE,
+          A,
+          0},
+         {{"ada " A "," ROW("a", 0, 9, 1), "eve " REMOVE("a"), "ada " EVE_IN(0, 3)},
           EVE,
           A "," ROW("a", 0, 9, 1),
           0},
