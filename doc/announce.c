@@ -84,9 +84,11 @@ void vx_announce_rank(struct vx_buf *out, const struct vx_layer *layer)
     vx_put_str(vx_key(out, "rank"), layer->fields.rank);
 }
 
-void vx_announce_position(struct vx_buf *out, const struct vx_layer *layer)
+void vx_announce_position(struct vx_buf *out, const struct vx_layer *layer, struct vx_point from)
 {
-    vx_put_command(out, "position-updated", layer, 1, 0);
+    vx_put_command(out, "position-updated", layer, 3, 0);
+    vx_put_uint(vx_key(out, "handle"), layer->handle);
+    vx_put_point(vx_key(out, "from"), from);
     vx_put_point(vx_key(out, "position"), layer->fields.position);
 }
 
@@ -125,15 +127,30 @@ void vx_announce_entry_removed(struct vx_buf *out, enum vx_list_kind kind,
     vx_put_row_id(vx_key(out, vx_lists[kind].id_field), kind, id);
 }
 
-bool vx_read_stale(const struct vx_value *command, uint32_t *handle, struct vx_box *keys)
+/* The metadata of a command with this action and a handle, else NULL. */
+static const struct vx_value *read_handled(const struct vx_value *command, const char *action,
+                                           uint32_t *handle)
 {
     const struct vx_value *metadata = vx_field(command, "metadata");
+    const struct vx_value *number = vx_field(metadata, "handle");
+    if (!number || number->type != VX_INT || !vx_field_is(command, "action", action))
+        return NULL;
+    *handle = (uint32_t)number->integer;
+    return metadata;
+}
+
+bool vx_read_stale(const struct vx_value *command, uint32_t *handle, struct vx_box *keys)
+{
+    const struct vx_value *metadata = read_handled(command, "stale", handle);
     struct vx_error ignored;
-    int64_t number = 0;
-    bool is_stale =
-        vx_field_is(command, "action", "stale") &&
-        vx_get_int(metadata, "handle", VX_REQUIRED, 1, UINT32_MAX, &number, &ignored) == VX_OK &&
-        vx_get_box(metadata, VX_REQUIRED, keys, &ignored) == VX_OK;
-    *handle = (uint32_t)number;
-    return is_stale;
+    return metadata && vx_get_box(metadata, VX_REQUIRED, keys, &ignored) == VX_OK;
+}
+
+bool vx_read_move(const struct vx_value *command, uint32_t *handle, struct vx_point *from,
+                  struct vx_point *to)
+{
+    const struct vx_value *metadata = read_handled(command, "position-updated", handle);
+    struct vx_error ignored;
+    return metadata && vx_get_position(metadata, "from", VX_REQUIRED, from, &ignored) == VX_OK &&
+           vx_get_position(metadata, "position", VX_REQUIRED, to, &ignored) == VX_OK;
 }

@@ -21,7 +21,7 @@ void vx_announce_removed(struct vx_buf *out, const struct vx_layer *layer);
 void vx_announce_updated(struct vx_buf *out, const struct vx_layer *layer);
 
 void vx_announce_rank(struct vx_buf *out, const struct vx_layer *layer);
-void vx_announce_position(struct vx_buf *out, const struct vx_layer *layer);
+void vx_announce_position(struct vx_buf *out, const struct vx_layer *layer, struct vx_point from);
 void vx_announce_stale(struct vx_buf *out, const struct vx_layer *layer, struct vx_box keys);
 
 /* `layer` is that of an object, else NULL. Without `after`, a new entry goes to the end and one
@@ -33,3 +33,7 @@ void vx_announce_entry_removed(struct vx_buf *out, enum vx_list_kind kind,
 
 /* Whether `command` is a `stale`, and if so, for which layer and box of keys. */
 bool vx_read_stale(const struct vx_value *command, uint32_t *handle, struct vx_box *keys);
+
+/* The same for a `position-updated`. */
+bool vx_read_move(const struct vx_value *command, uint32_t *handle, struct vx_point *from,
+                  struct vx_point *to);

@@ -44,25 +44,27 @@ static const struct vx_action actions[] = {
     {"object-layer-added", vx_cmd_object_layer_added, ON_OBJECTS(VX_ADDS_LAYER)},
     {"object-layer-updated", vx_cmd_object_layer_updated, ON_OBJECTS(0)},
     {"object-layer-removed", vx_cmd_removed, ON_OBJECTS(0)},
-    {"object-added", vx_cmd_entry_added, ON_OBJECTS(0)},
+    {"object-added", vx_cmd_entry_added, ON_OBJECTS(0), .put = vx_cmd_entry_put},
     {"object-updated", vx_cmd_object_updated, ON_OBJECTS(0)},
     {"object-removed", vx_cmd_entry_removed, ON_OBJECTS(0)},
     {"object-moved", vx_cmd_object_moved, .kind = VX_OBJECT_LAYER, .list = VX_OBJECTS},
 
-    {"template-defined", vx_cmd_template_defined, .traits = VX_AT_TOP},
+    {"template-defined", vx_cmd_template_defined, .traits = VX_AT_TOP, .put = vx_cmd_template_put},
     {"template-updated", vx_cmd_template_updated, ON_TEMPLATE},
     {"template-removed", vx_cmd_removed, ON_TEMPLATE},
     {"template-captured", vx_cmd_template_captured, ON_LAYER(VX_DERIVED)},
     {"template-placed", vx_cmd_template_placed, ON_LAYER(VX_DERIVED)},
 
-    {"block-defined", vx_cmd_entry_defined, ON_LIST(VX_BLOCKS)},
+    {"block-defined", vx_cmd_entry_defined, ON_LIST(VX_BLOCKS), .put = vx_cmd_entry_put},
     {"block-removed", vx_cmd_entry_removed, ON_LIST(VX_BLOCKS)},
     {"block-moved", vx_cmd_block_moved, ON_LIST(VX_BLOCKS)},
-    {"blockset-added", vx_cmd_blockset_added, ON_LIST(VX_BLOCKSETS)},
+    {"blockset-added", vx_cmd_blockset_added, ON_LIST(VX_BLOCKSETS), .put = vx_cmd_entry_put},
     {"blockset-removed", vx_cmd_entry_removed, ON_LIST(VX_BLOCKSETS)},
-    {"material-group-defined", vx_cmd_entry_defined, ON_LIST(VX_MATERIAL_GROUPS)},
+    {"material-group-defined", vx_cmd_entry_defined, ON_LIST(VX_MATERIAL_GROUPS),
+     .put = vx_cmd_entry_put},
     {"material-group-removed", vx_cmd_entry_removed, ON_LIST(VX_MATERIAL_GROUPS)},
-    {"blend-group-defined", vx_cmd_entry_defined, ON_LIST(VX_BLEND_GROUPS)},
+    {"blend-group-defined", vx_cmd_entry_defined, ON_LIST(VX_BLEND_GROUPS),
+     .put = vx_cmd_entry_put},
     {"blend-group-removed", vx_cmd_entry_removed, ON_LIST(VX_BLEND_GROUPS)},
 
     /* These need the log, so the authority takes them before they get here. */
@@ -112,6 +114,8 @@ static enum vx_code run_derived(struct vx_txn *txn, const struct vx_value *metad
     if (code == VX_OK)
         code = txn->action->run(txn, metadata);
     if (code == VX_OK)
+        code = txn->area ? vx_area_crop_all(txn->area, txn->doc, txn->work) : VX_OK;
+    if (code == VX_OK)
         code = vx_end_with_effects(txn->change, mark, before, txn->doc, txn->work);
     vx_doc_release(before);
     return code;
@@ -141,13 +145,20 @@ static enum vx_code run(struct vx_txn *txn, const struct vx_value *command)
     txn->layer = NULL;
     if (txn->action->traits & VX_NAMES_LAYER)
         VX_TRY(find_layer(txn, command));
+    vx_command *perform = txn->is_mirror && txn->action->put ? txn->action->put : txn->action->run;
+    const struct vx_value *metadata = vx_field(command, "template");
+    if (!(txn->action->traits & VX_AT_TOP)) {
+        metadata = NULL;
+        VX_TRY(vx_get(command, "metadata", VX_OPTIONAL, VX_MAP, &metadata, txn->error));
+    }
+    int64_t handle = txn->doc->next_handle;
+    if (txn->is_mirror)
+        VX_TRY(vx_get_int(metadata, "handle", VX_OPTIONAL, 1, UINT32_MAX, &handle, txn->error));
+    txn->handle = (uint32_t)handle;
     if (txn->action->traits & VX_AT_TOP)
-        return txn->action->run(txn, command);
-    const struct vx_value *metadata = NULL;
-    VX_TRY(vx_get(command, "metadata", VX_OPTIONAL, VX_MAP, &metadata, txn->error));
-    return vx_within(
-        (txn->action->traits & VX_DERIVED ? run_derived : txn->action->run)(txn, metadata),
-        txn->error, "metadata");
+        return perform(txn, command);
+    return vx_within((txn->action->traits & VX_DERIVED ? run_derived : perform)(txn, metadata),
+                     txn->error, "metadata");
 }
 
 /* Such a command cannot fail once it has changed its cell. It needs no earlier version to go back
@@ -193,4 +204,23 @@ enum vx_code vx_reapply(struct vx_doc **doc, const struct vx_value *commands, si
     return apply(
         doc, commands, count,
         &(struct vx_txn){.change = change, .work = work, .error = work->error, .is_replay = true});
+}
+
+enum vx_code vx_predict(struct vx_doc **doc, const struct vx_value *commands, size_t count,
+                        const struct vx_area *area, struct vx_change *change, struct vx_work *work)
+{
+    return apply(
+        doc, commands, count,
+        &(struct vx_txn){.change = change, .work = work, .error = work->error, .area = area});
+}
+
+enum vx_code vx_follow(struct vx_doc **doc, const struct vx_value *command,
+                       const struct vx_area *area, struct vx_change *change, struct vx_work *work)
+{
+    VX_TRY(vx_doc_own(doc, work));
+    struct vx_txn txn = {*doc, change, work, work->error, .is_mirror = true, .area = area};
+    enum vx_code code = run(&txn, command);
+    vx_arena_free(&txn.arena);
+    vx_change_reset(change);
+    return code;
 }

@@ -1,6 +1,7 @@
 /* Applies a submit's commands to a document, wholly or not at all. */
 #pragma once
 
+#include "doc/area.h"
 #include "doc/change.h"
 
 /* `*doc` may be replaced by a copy. After a failure it has the content that it had before. */
@@ -10,6 +11,15 @@ enum vx_code vx_apply(struct vx_doc **doc, const struct vx_value *commands, size
 /* The same for commands as applied. Unless their change was `by_reference`, they make it again. */
 enum vx_code vx_reapply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
                         struct vx_change *change, struct vx_work *work);
+
+/* As vx_apply, for a peer that holds only an area. */
+enum vx_code vx_predict(struct vx_doc **doc, const struct vx_value *commands, size_t count,
+                        const struct vx_area *area, struct vx_change *change, struct vx_work *work);
+
+/* Does in such a peer's copy what a command as applied says, unless that is `stale`, `reset` or one
+ * with effects. `change` is scratch space. After a failure, drop the copy. */
+enum vx_code vx_follow(struct vx_doc **doc, const struct vx_value *command,
+                       const struct vx_area *area, struct vx_change *change, struct vx_work *work);
 
 /* Whether a command as applied, or one of its effects, concerns nothing but voxels. */
 bool vx_is_voxel_command(const struct vx_value *command);

@@ -11,7 +11,7 @@ enum vx_area_kind {
 };
 
 struct vx_area {
-    enum vx_area_kind kind;
+    unsigned kind;     /* An enum vx_area_kind. */
     struct vx_box box; /* In the world. */
 };
 

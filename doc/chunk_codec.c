@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "doc/bytes.h"
+#include "doc/fields.h"
 #include "doc/pack.h"
 #include "doc/palette.h"
 
@@ -220,4 +221,16 @@ enum vx_code vx_chunk_decode(struct vx_str bytes, struct vx_chunk **chunk, struc
         *chunk = NULL;
     }
     return code;
+}
+
+enum vx_code vx_read_keyed_chunk(const struct vx_value *item, struct vx_point *key,
+                                 struct vx_error *error)
+{
+    if (item->type != VX_ARRAY || item->size != 4)
+        return vx_fail(error, VX_INVALID, "expected [keyX, keyY, keyZ, bytes]");
+    for (unsigned i = 0; i < 3; i++)
+        VX_TRY(vx_within_item(
+            vx_expect_int(&item->items[i], -VX_KEY_LIMIT, VX_KEY_LIMIT - 1, error), error, "", i));
+    *key = vx_point_in(item->items);
+    return VX_OK;
 }

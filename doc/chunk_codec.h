@@ -3,6 +3,7 @@
 
 #include "doc/buf.h"
 #include "doc/chunk.h"
+#include "doc/value.h"
 
 /* Of the header, the palette and the cells. */
 #define VX_MAX_CHUNK_HEAD_BYTES (4 + VX_CHUNK_CELLS * (8 + 2))
@@ -23,3 +24,7 @@ uint64_t vx_chunk_hash(const struct vx_chunk *chunk);
 
 /* Writes [keyX, keyY, keyZ, bytes]. */
 void vx_put_keyed_chunk(struct vx_buf *out, struct vx_point key, struct vx_str packed);
+
+/* Checks that `item` has that form but for its bytes, and gives its key. */
+enum vx_code vx_read_keyed_chunk(const struct vx_value *item, struct vx_point *key,
+                                 struct vx_error *error);

@@ -5,7 +5,6 @@
 
 enum {
     MAX_INFLATED_BYTES = 512 << 20, /* In a submit. */
-    CHUNK_ITEMS = 4,
 };
 
 /* The last chunk that was decoded. Generated content often repeats it. */
@@ -40,15 +39,11 @@ static enum vx_code decode(struct vx_txn *txn, const struct vx_value *bytes, str
 
 static enum vx_code replace(struct vx_txn *txn, const struct vx_value *item, struct decoded *last)
 {
-    if (item->type != VX_ARRAY || item->size != CHUNK_ITEMS)
-        return vx_fail(txn->error, VX_INVALID, "expected [keyX, keyY, keyZ, bytes]");
-    for (unsigned i = 0; i < 3; i++)
-        VX_TRY(vx_within_item(
-            vx_expect_int(&item->items[i], -VX_KEY_LIMIT, VX_KEY_LIMIT - 1, txn->error), txn->error,
-            "", i));
+    struct vx_point key;
+    VX_TRY(vx_read_keyed_chunk(item, &key, txn->error));
     VX_TRY(vx_within_item(decode(txn, &item->items[3], last), txn->error, "", 3));
     struct vx_chunk *chunk = last->chunk;
-    struct vx_point key = vx_point_in(item->items);
+
     struct vx_box room = vx_clip_to_chunk(vx_layer_local(txn->layer, vx_world_box()), key);
     if (chunk && !vx_box_equal(room, vx_whole_chunk()) &&
         (vx_box_is_empty(room) || !vx_box_contains(room, vx_chunk_bounds(chunk))))

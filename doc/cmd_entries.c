@@ -18,16 +18,21 @@ static enum vx_code get_entry(struct vx_txn *txn, const struct vx_value *entry, 
                      txn->error, list_of(txn)->field);
 }
 
-/* The entry that the command names by its id. */
-static enum vx_code find(struct vx_txn *txn, const struct vx_value *fields, struct vx_row *row)
+/* The entry whose id is in the field `name`. */
+static enum vx_code find_by(struct vx_txn *txn, const struct vx_value *fields, const char *name,
+                            struct vx_row *row)
 {
-    const struct vx_list *list = list_of(txn);
     struct vx_str id = {0};
-    VX_TRY(vx_get_row_id(txn->action->list, fields, list->id_field, &txn->arena, &id, txn->error));
+    VX_TRY(vx_get_row_id(txn->action->list, fields, name, &txn->arena, &id, txn->error));
     VX_TRY(vx_table_get(table_of(txn), id, vx_txn_rows(txn), row));
     return row->id.bytes ? VX_OK
-                         : vx_fail_at(txn->error, list->id_field, VX_NOT_FOUND,
-                                      "there is no %s \"%.*s\"", list->noun, VX_QUOTE(id));
+                         : vx_fail_at(txn->error, name, VX_NOT_FOUND, "there is no %s \"%.*s\"",
+                                      list_of(txn)->noun, VX_QUOTE(id));
+}
+
+static enum vx_code find(struct vx_txn *txn, const struct vx_value *fields, struct vx_row *row)
+{
+    return find_by(txn, fields, list_of(txn)->id_field, row);
 }
 
 static enum vx_code check_id_is_free(struct vx_txn *txn, struct vx_str id, const char *place)
@@ -43,6 +48,22 @@ static enum vx_code append(struct vx_txn *txn, struct vx_row row)
 {
     vx_announce_entry(vx_txn_emit(txn), txn->action->list, txn->layer, row, NULL);
     return vx_table_append(table_of(txn), row, vx_txn_rows(txn));
+}
+
+enum vx_code vx_cmd_entry_put(struct vx_txn *txn, const struct vx_value *fields)
+{
+    const struct vx_value *place = vx_field(fields, "after");
+    struct vx_table *table = table_of(txn);
+    struct vx_row row = {0}, old, after = {0};
+    if (!place)
+        return vx_cmd_entry_defined(txn, fields);
+    VX_TRY(get_entry(txn, vx_field(fields, list_of(txn)->field), &row));
+    VX_TRY(vx_table_get(table, row.id, vx_txn_rows(txn), &old));
+    if (old.id.bytes)
+        VX_TRY(vx_table_remove(table, old, vx_txn_rows(txn)));
+    if (place->type != VX_BOOL)
+        VX_TRY(find_by(txn, fields, "after", &after));
+    return vx_table_insert(table, row, after, vx_txn_rows(txn));
 }
 
 enum vx_code vx_cmd_entry_added(struct vx_txn *txn, const struct vx_value *fields)

@@ -81,16 +81,16 @@ static enum vx_code fill_by_cell(struct vx_txn *txn, const struct vx_fill *fill,
 {
     struct vx_buf cells = {0};
     struct vx_cell_notes notes = vx_notes_begin(&cells, txn->layer, NULL);
-    struct vx_box keys = vx_keys_of(fill->solid.box);
+
     enum vx_code code = VX_OK;
-    VX_EACH_POINT(key, keys)
+    VX_EACH_POINT(key, fill->keys)
         code = code == VX_OK ? fill_cells_of(txn, fill, key, &notes) : code;
     if (vx_notes_end(&notes) && code == VX_OK &&
         (code = vx_buf_check(&cells, txn->error)) == VX_OK) {
         echo(txn, fill, box);
 
         if (txn->change->listed_cells + notes.list.count > VX_FEW_CELLS) {
-            vx_announce_stale(vx_txn_explain(txn, 1), txn->layer, keys);
+            vx_announce_stale(vx_txn_explain(txn, 1), txn->layer, fill->keys);
         } else {
             txn->change->listed_cells += notes.list.count;
             vx_buf_append_str(vx_txn_explain(txn, 1), vx_buf_str(&cells));
@@ -106,7 +106,7 @@ static enum vx_code fill_by_chunk(struct vx_txn *txn, const struct vx_fill *fill
     VX_TRY(vx_fill(fill, &txn->layer->chunks, txn->work, &changed));
     if (changed) {
         echo(txn, fill, box);
-        vx_announce_stale(vx_txn_explain(txn, 1), txn->layer, vx_keys_of(fill->solid.box));
+        vx_announce_stale(vx_txn_explain(txn, 1), txn->layer, fill->keys);
     }
     return VX_OK;
 }
@@ -124,9 +124,10 @@ enum vx_code vx_cmd_box_filled(struct vx_txn *txn, const struct vx_value *metada
     VX_TRY(vx_get_bool(metadata, "hollow", &fill.solid.hollow, error));
     VX_TRY(read_only(txn, metadata, &fill));
     fill.solid.box = vx_layer_local(txn->layer, box);
+    fill.keys = vx_box_intersection(vx_keys_of(fill.solid.box), vx_txn_keys(txn));
     fill.cell = vx_cell_of(vx_voxel_of(block_id, transform), 0);
-    VX_TRY(vx_fill_replaces(&fill, VX_AIR)
-               ? vx_txn_touch(txn, vx_box_volume(vx_keys_of(fill.solid.box)))
-               : vx_txn_touch_content(txn, txn->layer->chunks, fill.solid.box));
+    VX_TRY(vx_fill_replaces(&fill, VX_AIR) ? vx_txn_touch(txn, vx_box_volume(fill.keys))
+           : txn->is_mirror                ? VX_OK
+                            : vx_txn_touch_content(txn, txn->layer->chunks, fill.solid.box));
     return (vx_box_volume(box) <= FEW_CELLS ? fill_by_cell : fill_by_chunk)(txn, &fill, box);
 }

@@ -111,15 +111,20 @@ enum vx_code vx_cmd_layer_moved(struct vx_txn *txn, const struct vx_value *metad
 enum vx_code vx_cmd_position_updated(struct vx_txn *txn, const struct vx_value *metadata)
 {
     struct vx_layer_fields fields = txn->layer->fields;
-    struct vx_point delta = {0};
-    bool fits = false;
+    struct vx_point from = fields.position, delta = {0};
+    bool fits = true, changed = false;
     if (!vx_field(metadata, "position") == !vx_field(metadata, "delta"))
         return vx_fail(txn->error, VX_INVALID, "expected either position or delta");
     VX_TRY(vx_get_position(metadata, "position", VX_OPTIONAL, &fields.position, txn->error));
     VX_TRY(vx_get_point(metadata, "delta", VX_OPTIONAL, -2 * VX_WORLD_LIMIT, 2 * VX_WORLD_LIMIT,
                         &delta, txn->error));
     fields.position = vx_add(fields.position, delta);
-    VX_TRY(vx_layer_fits_at(txn->layer, fields.position, txn->work, &fits));
-    return fits ? vx_txn_update(txn, &fields, vx_announce_position)
-                : vx_fail(txn->error, VX_INVALID, "the layer would leave the world");
+    if (!txn->is_mirror)
+        VX_TRY(vx_layer_fits_at(txn->layer, fields.position, txn->work, &fits));
+    if (!fits)
+        return vx_fail(txn->error, VX_INVALID, "the layer would leave the world");
+    VX_TRY(vx_txn_rewrite(txn, &fields, &changed));
+    if (changed)
+        vx_announce_position(vx_txn_emit(txn), txn->layer, from);
+    return txn->area && changed ? vx_area_crop(txn->area, txn->layer, txn->work) : VX_OK;
 }

@@ -136,9 +136,10 @@ enum vx_code vx_cmd_box_copied(struct vx_txn *txn, const struct vx_value *metada
     motion.offset = vx_sub(to, vx_move_box(motion, box).min);
     struct vx_blit blit = {vx_retain(source->chunks), vx_layer_local(source, box),
                            between(source, motion, target), .room = room_of(target)};
-    enum vx_code code = moves ? vx_fill(&(struct vx_fill){.solid.box = blit.box}, &source->chunks,
-                                        txn->work, &cleared)
-                              : VX_OK;
+    enum vx_code code =
+        moves ? vx_fill(&(struct vx_fill){.solid.box = blit.box, .keys = vx_keys_of(blit.box)},
+                        &source->chunks, txn->work, &cleared)
+              : VX_OK;
     if (code == VX_OK)
         code = vx_blit(&blit, &target->chunks, txn->work);
     vx_release(blit.source);

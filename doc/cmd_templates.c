@@ -64,6 +64,16 @@ enum vx_code vx_cmd_template_defined(struct vx_txn *txn, const struct vx_value *
     return code;
 }
 
+enum vx_code vx_cmd_template_put(struct vx_txn *txn, const struct vx_value *command)
+{
+    const struct vx_value *form = vx_field(command, "template");
+    struct vx_layer_fields fields = vx_txn_new_fields(txn);
+    VX_TRY(vx_get_name(form, "id", VX_REQUIRED, &fields.id, txn->error));
+    VX_TRY(read_fields(txn, form, &fields));
+    const struct vx_layer *there = vx_doc_layer(txn->doc, VX_TEMPLATE, fields.id);
+    return define(txn, &fields, there ? there->chunks : NULL);
+}
+
 enum vx_code vx_cmd_template_updated(struct vx_txn *txn, const struct vx_value *command)
 {
     struct vx_layer_fields fields = txn->layer->fields;

@@ -17,7 +17,7 @@ static void mix(uint64_t *digest, uint64_t hash)
     *digest = XXH3_64bits(bytes, sizeof bytes);
 }
 
-enum vx_code vx_digest(const struct vx_doc *doc, const struct vx_box *box, struct vx_work *work,
+enum vx_code vx_digest(const struct vx_doc *doc, const struct vx_area *area, struct vx_work *work,
                        uint64_t *digest)
 {
     *digest = 0;
@@ -28,24 +28,27 @@ enum vx_code vx_digest(const struct vx_doc *doc, const struct vx_box *box, struc
         struct vx_summary summary;
         VX_TRY(vx_summarize(&layer->record->part, work, &summary));
         mix(digest, summary.hash + layer->kind);
-        struct vx_box keys = box && layer->kind == VX_LAYER
-                                 ? vx_keys_of(vx_layer_local(layer, *box))
-                                 : vx_all_keys();
+        struct vx_box keys = area ? vx_area_keys(area, layer) : vx_all_keys();
         VX_TRY(vx_summarize_box(layer->chunks, keys, work, &summary));
         mix(digest, summary.hash + layer->objects.hash);
     }
     return VX_OK;
 }
 
+void vx_spell_digest(uint64_t digest, char text[VX_DIGEST_DIGITS + 1])
+{
+    snprintf(text, VX_DIGEST_DIGITS + 1, "%016" PRIx64, digest);
+}
+
 enum vx_code vx_query_digest(struct vx_query *query)
 {
-    struct vx_box box = vx_world_box();
+    struct vx_area area = {VX_AREA_BOX, vx_world_box()};
     uint64_t digest = 0;
-    VX_TRY(vx_get_box(query->params, VX_OPTIONAL, &box, query->work->error));
-    VX_TRY(vx_digest(query->doc, vx_box_equal(box, vx_world_box()) ? NULL : &box, query->work,
+    VX_TRY(vx_get_box(query->params, VX_OPTIONAL, &area.box, query->work->error));
+    VX_TRY(vx_digest(query->doc, vx_box_equal(area.box, vx_world_box()) ? NULL : &area, query->work,
                      &digest));
-    char text[2 * sizeof digest + 1];
-    snprintf(text, sizeof text, "%016" PRIx64, digest);
+    char text[VX_DIGEST_DIGITS + 1];
+    vx_spell_digest(digest, text);
     vx_put_map(query->out, 2);
     vx_put_uint(vx_key(query->out, "revision"), query->revision);
     vx_put_text(vx_key(query->out, "digest"), text);

@@ -19,8 +19,9 @@ static void put_fields(struct vx_effects *effects, const struct vx_layer *before
                                                                                after);
     if (before && !vx_str_equal(before->fields.rank, after->fields.rank))
         vx_announce_rank(vx_effect(effects), after);
-    if (!vx_point_equal(before ? before->fields.position : vx_point_all(0), after->fields.position))
-        vx_announce_position(vx_effect(effects), after);
+    struct vx_point from = before ? before->fields.position : vx_point_all(0);
+    if (!vx_point_equal(from, after->fields.position))
+        vx_announce_position(vx_effect(effects), after, from);
 }
 
 enum vx_code vx_put_layer_effects(struct vx_effects *effects, const struct vx_layer *before,

@@ -181,11 +181,10 @@ enum vx_code vx_fill(const struct vx_fill *fill, struct vx_part **tree, struct v
                      bool *changed)
 {
     struct filling filling = {.fill = fill, .tree = tree, .work = work};
-    struct vx_box keys = vx_keys_of(fill->solid.box);
     struct vx_part *before = vx_retain(*tree);
     enum vx_code code = vx_fill_replaces(fill, VX_AIR)
-                            ? fill_all(&filling, keys)
-                            : vx_tree_walk(before, keys, work, fill_chunk, &filling);
+                            ? fill_all(&filling, fill->keys)
+                            : vx_tree_walk(before, fill->keys, work, fill_chunk, &filling);
     vx_release(before);
     for (unsigned cut = 0; cut <= CUTS; cut++) {
         vx_release(filling.outcomes[cut].prior);

@@ -7,6 +7,7 @@
 
 struct vx_fill {
     struct vx_solid solid; /* In the tree's space. */
+    struct vx_box keys;    /* Of the chunks that it writes: all that the solid touches, or fewer. */
     vx_cell cell;
     const uint32_t *only; /* The block ids that may be replaced, sorted, or NULL for all. */
     size_t only_count;

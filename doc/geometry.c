@@ -25,3 +25,25 @@ void vx_box_split(struct vx_box box, struct vx_box content, struct vx_box halves
     else
         halves[0].max.x = halves[1].min.x = cut_at(content.max.x, x);
 }
+
+size_t vx_box_minus(struct vx_box box, struct vx_box hole, struct vx_box rest[VX_BOX_SIDES])
+{
+    struct vx_box in = vx_box_intersection(box, hole);
+    if (vx_box_is_empty(in)) {
+        rest[0] = box;
+        return !vx_box_is_empty(box);
+    }
+    const struct vx_box sides[VX_BOX_SIDES] = {
+        {box.min, {in.min.x, box.max.y, box.max.z}},
+        {{in.max.x, box.min.y, box.min.z}, box.max},
+        {{in.min.x, box.min.y, box.min.z}, {in.max.x, box.max.y, in.min.z}},
+        {{in.min.x, box.min.y, in.max.z}, {in.max.x, box.max.y, box.max.z}},
+        {{in.min.x, box.min.y, in.min.z}, {in.max.x, in.min.y, in.max.z}},
+        {{in.min.x, in.max.y, in.min.z}, {in.max.x, box.max.y, in.max.z}},
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < VX_BOX_SIDES; i++)
+        if (!vx_box_is_empty(sides[i]))
+            rest[count++] = sides[i];
+    return count;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* World coordinates lie in [-VX_WORLD_LIMIT, VX_WORLD_LIMIT). */
@@ -177,3 +178,8 @@ static inline struct vx_point vx_point_at(unsigned index)
 /* Cuts `box` in two so that each half has some of `content`, which is more than one point inside
  * it. The cut falls on the roundest coordinate, where a tree's nodes have their borders. */
 void vx_box_split(struct vx_box box, struct vx_box content, struct vx_box halves[2]);
+
+#define VX_BOX_SIDES 6
+
+/* Gives how many boxes make up the part of `box` that lies outside `hole`. */
+size_t vx_box_minus(struct vx_box box, struct vx_box hole, struct vx_box rest[VX_BOX_SIDES]);

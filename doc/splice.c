@@ -22,7 +22,8 @@ static enum vx_code splice_voxels(struct splicing *splicing, struct vx_layer *la
     VX_TRY(vx_summarize_box(other->chunks, vx_keys_of(local), work, &then));
     if (now.hash == then.hash && vx_point_equal(offset, vx_point_all(0)))
         return VX_OK;
-    VX_TRY(vx_fill(&(struct vx_fill){.solid.box = local}, &layer->chunks, work, &cleared));
+    VX_TRY(vx_fill(&(struct vx_fill){.solid.box = local, .keys = vx_keys_of(local)}, &layer->chunks,
+                   work, &cleared));
     return vx_blit(&(struct vx_blit){other->chunks,
                                      vx_layer_local(other, splicing->box),
                                      {.offset = offset},

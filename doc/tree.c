@@ -153,6 +153,27 @@ enum vx_code vx_tree_put(struct vx_part **root, struct vx_point key, void *leaf,
     return put(root, key, leaf, work);
 }
 
+struct clearing {
+    struct vx_part **root;
+    struct vx_work *work;
+};
+
+static enum vx_code remove_leaf(void *context, struct vx_point key, struct vx_part *leaf)
+{
+    (void)leaf;
+    const struct clearing *clearing = context;
+    return put(clearing->root, key, NULL, clearing->work);
+}
+
+enum vx_code vx_tree_clear(struct vx_part **root, struct vx_box keys, struct vx_work *work)
+{
+    struct vx_part *before = vx_retain(*root);
+    enum vx_code code =
+        vx_tree_walk(before, keys, work, remove_leaf, &(struct clearing){root, work});
+    vx_release(before);
+    return code;
+}
+
 enum vx_code vx_tree_store(struct vx_part **root, struct vx_point key, void *leaf,
                            struct vx_work *work)
 {

@@ -66,6 +66,9 @@ enum vx_code vx_tree_put(struct vx_part **root, struct vx_point key, void *leaf,
 enum vx_code vx_tree_store(struct vx_part **root, struct vx_point key, void *leaf,
                            struct vx_work *work);
 
+/* Removes the leaves in a box of keys. A failure may leave some of them. */
+enum vx_code vx_tree_clear(struct vx_part **root, struct vx_box keys, struct vx_work *work);
+
 /* The place of the leaf at `key` if the caller may change it there, else NULL. */
 struct vx_part **vx_tree_owned(struct vx_part *root, struct vx_point key);
 

@@ -61,18 +61,26 @@ static enum vx_code check_size(struct vx_txn *txn)
     return vx_spend(txn->work, (size_t)VX_COST_VALUE * txn->doc->count + VX_COST_PART);
 }
 
+/* Effects that swap two names have them clash on the way. */
+static enum vx_code settle_name(struct vx_txn *txn, struct vx_layer *layer)
+{
+    return txn->is_mirror ? VX_OK : vx_make_name_unique(txn->doc, layer, txn->error);
+}
+
 enum vx_code vx_txn_add_layer(struct vx_txn *txn, struct vx_layer layer,
                               const struct vx_layer_fields *fields)
 {
-    layer.handle = txn->doc->next_handle++;
+    layer.handle = txn->is_mirror ? txn->handle : txn->doc->next_handle;
+    if (layer.handle >= txn->doc->next_handle)
+        txn->doc->next_handle = layer.handle + 1;
     layer.record = NULL;
     VX_TRY(vx_layer_write(&layer, fields, txn->error));
-    enum vx_code code = vx_make_name_unique(txn->doc, &layer, txn->error);
+    enum vx_code code = settle_name(txn, &layer);
     if (code == VX_OK)
         code = vx_doc_insert(txn->doc, &layer, txn->error);
     vx_release(layer.record);
     txn->layer = vx_doc_layer_by_handle(txn->doc, layer.handle);
-    return code == VX_OK ? check_size(txn) : code;
+    return code == VX_OK && !txn->is_mirror ? check_size(txn) : code;
 }
 
 enum vx_code vx_txn_rewrite(struct vx_txn *txn, const struct vx_layer_fields *fields, bool *changed)
@@ -80,11 +88,11 @@ enum vx_code vx_txn_rewrite(struct vx_txn *txn, const struct vx_layer_fields *fi
     struct vx_record *old = vx_retain(txn->layer->record);
     enum vx_code code = vx_layer_write(txn->layer, fields, txn->error);
     if (code == VX_OK)
-        code = vx_make_name_unique(txn->doc, txn->layer, txn->error);
+        code = settle_name(txn, txn->layer);
     *changed = !vx_str_equal(vx_record_str(old), vx_record_str(txn->layer->record));
     vx_release(old);
     txn->layer = vx_doc_restack(txn->doc, txn->layer);
-    return code == VX_OK ? check_size(txn) : code;
+    return code == VX_OK && !txn->is_mirror ? check_size(txn) : code;
 }
 
 enum vx_code vx_txn_update(struct vx_txn *txn, const struct vx_layer_fields *fields,

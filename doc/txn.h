@@ -14,7 +14,10 @@ struct vx_txn {
     struct vx_work *work;
     struct vx_error *error;
     bool is_replay;
-    double chunks_touched; /* By the submit's bulk commands so far. */
+    /* It replays what the authority has decided, on content that may be partly out of date. */
+    bool is_mirror;
+    const struct vx_area *area; /* Writes outside it are dropped. May be NULL. */
+    double chunks_touched;      /* By the submit's bulk commands so far. */
     size_t inflated_bytes;
 
     /* Of the command at hand: */
@@ -22,6 +25,7 @@ struct vx_txn {
     struct vx_arena arena;
     struct vx_str layer_id;
     struct vx_layer *layer; /* Of that id, unless the command adds it. */
+    uint32_t handle;        /* In a mirror, that of a layer which the command adds. */
 };
 
 /* `fields` is the command's `metadata`, or the command itself if it has its fields at the top. */
@@ -43,7 +47,14 @@ struct vx_action {
     unsigned traits;
     enum vx_layer_kind kind;
     enum vx_list_kind list;
+    vx_command *put; /* Takes the place of `run` in a mirror. May be NULL. */
 };
+
+/* The chunks of the transaction's layer that it may write. */
+static inline struct vx_box vx_txn_keys(const struct vx_txn *txn)
+{
+    return txn->area ? vx_area_keys(txn->area, txn->layer) : vx_all_keys();
+}
 
 /* Counts a command as applied, and gives the buffer for it. */
 struct vx_buf *vx_txn_emit(struct vx_txn *txn);
@@ -106,6 +117,10 @@ vx_command vx_cmd_chunks_replaced;
 vx_command vx_cmd_entry_added, vx_cmd_entry_defined, vx_cmd_entry_removed, vx_cmd_block_moved,
     vx_cmd_blockset_added, vx_cmd_object_updated, vx_cmd_object_moved, vx_cmd_object_layer_added,
     vx_cmd_object_layer_updated;
+
+/* cmd_entries.c and cmd_templates.c: what a mirror makes of a command that brings an entry, and of
+ * `template-defined`. */
+vx_command vx_cmd_entry_put, vx_cmd_template_put;
 
 /* cmd_templates.c */
 vx_command vx_cmd_template_defined, vx_cmd_template_updated, vx_cmd_template_captured,

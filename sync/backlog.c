@@ -24,7 +24,7 @@ static enum vx_code add_row(void *context, const struct vx_log_row *row)
     struct vx_segment *segment = NULL;
     VX_TRY(vx_segment_new(row, fetch->after, &segment, &fetch->task.error));
     DL_APPEND(fetch->segments, segment);
-    vx_segment_view(segment, fetch->diet, fetch->spelling); /* Spares the loop the work. */
+    vx_segment_view(segment, fetch->diet, fetch->spelling, NULL); /* Spares the loop the work. */
     fetch->after = row->last;
     fetch->bytes += sizeof *segment + row->entries.size;
     return fetch->bytes < FETCHED_BYTES ? VX_OK : VX_STOP;

@@ -5,15 +5,6 @@
 #include "sync/pages.h"
 #include "sync/task.h"
 
-enum vx_code vx_get_area(const struct vx_value *message, enum vx_area *area, struct vx_error *error)
-{
-    static const char *const names[] = {[VX_AREA_ALL] = "all", [VX_AREA_NONE] = "none", NULL};
-    unsigned choice = VX_AREA_ALL;
-    VX_TRY(vx_get_choice(message, "area", names, &choice, error));
-    *area = (enum vx_area)choice;
-    return VX_OK;
-}
-
 /* The item shows the document as it is now, so revisions must be able to pause at this one. */
 static enum vx_code queue(struct vx_session *session, enum vx_item_kind kind)
 {
@@ -34,33 +25,47 @@ static enum vx_code queue_chunks(struct vx_session *session)
     return queue(session, VX_ITEM_CHUNKS);
 }
 
-static enum vx_code set_area(struct vx_session *session, enum vx_area area, bool lacks_chunks)
-{
-    session->feed.area = area;
-    if (area == VX_AREA_NONE)
-        session->feed.wanted.size = 0;
-    else if (lacks_chunks)
-        vx_want(&session->feed.wanted, VX_EVERY_LAYER, vx_all_keys());
-    return queue_chunks(session);
-}
-
-enum vx_code vx_feed_start(struct vx_session *session, enum vx_area area, bool with_state)
+enum vx_code vx_feed_start(struct vx_session *session, bool with_state)
 {
     session->feed.lacks_state = false;
     session->feed.state = (struct vx_describing){0};
-    if (with_state && !session->ended)
+    if (with_state && !session->ended) {
         VX_TRY(queue(session, VX_ITEM_STATE));
-    return set_area(session, area, with_state);
+        vx_want(&session->feed.wanted, VX_EVERY_LAYER, vx_all_keys());
+    }
+    return queue_chunks(session);
 }
 
 enum vx_code vx_on_area(struct vx_session *session, const struct vx_value *message)
 {
-    enum vx_area area = VX_AREA_ALL;
-    VX_TRY(vx_get_area(message, &area, &session->error));
-    /* One change at a time, so that each gets its own `synced`. */
-    if (session->feed.queued && (area != VX_AREA_NONE || session->feed.area == VX_AREA_NONE))
-        return VX_WAIT;
-    return set_area(session, area, session->feed.area == VX_AREA_NONE);
+    struct vx_error *error = &session->error;
+    VX_TRY(vx_within(vx_read_area(vx_field(message, "area"), &session->feed.next_area, error),
+                     error, "area"));
+    session->feed.area_changes = true;
+    return queue_chunks(session);
+}
+
+enum vx_code vx_on_check(struct vx_session *session, const struct vx_value *message)
+{
+    (void)message;
+    session->feed.checks = true;
+    return queue_chunks(session);
+}
+
+bool vx_feed_switch(struct vx_session *session)
+{
+    struct vx_feed *feed = &session->feed;
+    const struct vx_item *item = session->outbox.items;
+    if (!feed->area_changes || item->kind != VX_ITEM_CHUNKS)
+        return false;
+    vx_want_area(&feed->wanted, item->doc, &feed->area, &feed->next_area);
+    feed->area = feed->next_area;
+    feed->area_changes = false;
+    struct vx_buf *out = &session->hub->message;
+    vx_put_map(out, 2);
+    vx_put_text(vx_key(out, "type"), "area");
+    vx_put_area(vx_key(out, "area"), &feed->area);
+    return true;
 }
 
 /* Says whether the peer now awaits something. */
@@ -70,20 +75,25 @@ static bool follow_commands(struct vx_feed *feed, const struct vx_value *command
     for (const struct vx_value *command = commands; command < commands + count; command++) {
         const struct vx_value *effects = vx_field(command, "effects");
         struct vx_wanted stale;
+        struct vx_point from, to;
         if (effects) {
             awaits |= follow_commands(feed, effects->items, effects->size);
         } else if (vx_field_is(command, "action", "reset")) {
             awaits = feed->lacks_state = true;
         } else if (vx_field_is(command, "action", "cloned") && feed->wanted.size &&
-                   vx_feed_diet(feed) == VX_AS_APPLIED) {
+                   !feed->wants_effects) {
             /* The peer clones what it has, which may lack chunks and have others that are gone. */
             const struct vx_value *handle = vx_field(vx_field(command, "metadata"), "handle");
             vx_want(&feed->wanted, (uint32_t)handle->integer, vx_all_keys());
             awaits = true;
-        } else if (feed->area != VX_AREA_NONE &&
+        } else if (feed->area.kind != VX_AREA_NONE &&
                    vx_read_stale(command, &stale.handle, &stale.keys)) {
             vx_want(&feed->wanted, stale.handle, stale.keys);
             awaits = true;
+        } else if (vx_read_move(command, &stale.handle, &from, &to)) {
+            struct vx_box held = vx_area_keys_at(&feed->area, from);
+            vx_want_more(&feed->wanted, stale.handle, held, vx_area_keys_at(&feed->area, to));
+            awaits |= !vx_box_equal(held, vx_area_keys_at(&feed->area, to));
         }
     }
     return awaits;
@@ -94,9 +104,12 @@ static enum vx_code follow(struct vx_session *session, const struct vx_segment *
 {
     struct vx_feed *feed = &session->feed;
     struct vx_str entries = vx_segment_entries(segment), effects = vx_buf_str(&segment->effects);
-    struct vx_entry entry;
-    VX_TRY(vx_read_entry(&entries, arena, &entry, &session->error));
-    bool awaits = follow_commands(feed, entry.commands, entry.command_count);
+    bool awaits = false;
+    while (entries.size) {
+        struct vx_entry entry;
+        VX_TRY(vx_read_entry(&entries, arena, &entry, &session->error));
+        awaits |= follow_commands(feed, entry.commands, entry.command_count);
+    }
     while (feed->wants_effects && effects.size) {
         struct vx_value numbered;
         VX_TRY(vx_value_next(&effects, arena, &numbered, &session->error));
@@ -108,7 +121,7 @@ static enum vx_code follow(struct vx_session *session, const struct vx_segment *
 enum vx_code vx_feed_follow(struct vx_session *session, const struct vx_segment *segment)
 {
     struct vx_arena arena = {0};
-    enum vx_code code = segment->is_notable ? follow(session, segment, &arena) : VX_OK;
+    enum vx_code code = follow(session, segment, &arena);
     vx_arena_free(&arena);
     return code;
 }
@@ -117,6 +130,7 @@ enum vx_code vx_feed_follow(struct vx_session *session, const struct vx_segment 
 struct making {
     struct vx_task task;
     enum vx_item_kind kind;
+    bool checks;
     struct vx_page page;
     struct vx_describing state;
     struct vx_buf wanted;
@@ -126,15 +140,20 @@ static enum vx_code make(struct making *making, struct vx_work *work)
 {
     if (making->kind == VX_ITEM_STATE)
         return vx_page_of_state(&making->page, &making->state, work);
-    return vx_page_of_chunks(&making->page, &making->wanted, work);
+    return making->checks ? vx_page_of_digest(&making->page, work)
+                          : vx_page_of_chunks(&making->page, &making->wanted, work);
 }
 
 static void lend(struct vx_session *session, struct making *making)
 {
     struct vx_item *item = session->outbox.items;
     making->kind = item->kind;
-    making->page = (struct vx_page){
-        .doc = vx_doc_retain(item->doc), .revision = item->revision, .spelling = session->spelling};
+    making->checks = item->kind == VX_ITEM_CHUNKS && session->feed.checks &&
+                     !session->feed.wanted.size && !session->feed.lacks_state;
+    making->page = (struct vx_page){.doc = vx_doc_retain(item->doc),
+                                    .revision = item->revision,
+                                    .area = session->feed.area,
+                                    .spelling = session->spelling};
     making->state = session->feed.state;
     making->wanted = session->feed.wanted;
     session->feed.wanted = (struct vx_buf){0};
@@ -146,13 +165,13 @@ static void take_back(struct vx_session *session, struct making *making, enum vx
     vx_doc_release(making->page.doc);
     vx_buf_free(&session->feed.wanted);
     session->feed.wanted = making->wanted;
-    if (session->feed.area == VX_AREA_NONE)
-        session->feed.wanted.size = 0;
+
     if (code != VX_OK || !item) {
         vx_buf_free(&making->page.bytes);
         return;
     }
     session->feed.state = making->state;
+    session->feed.checks &= !making->checks;
     item->bytes = making->page.bytes;
     item->messages = making->page.messages;
     item->made = true;
@@ -200,9 +219,9 @@ enum vx_code vx_feed_advance(struct vx_session *session, bool *synced)
         return VX_OK;
     feed->queued = false;
     if (feed->lacks_state)
-        return vx_feed_start(session, feed->area, true);
-    *synced = !feed->wanted.size;
-    if (!*synced)
+        return vx_feed_start(session, true);
+    *synced = !feed->wanted.size && !feed->area_changes;
+    if (!*synced || feed->checks)
         return queue_chunks(session);
     vx_buf_free(&feed->wanted);
     return VX_OK;

@@ -5,13 +5,11 @@
 #include "sync/outbox.h"
 #include "sync/segment.h"
 
-enum vx_area {
-    VX_AREA_ALL,
-    VX_AREA_NONE,
-};
-
 struct vx_feed {
-    enum vx_area area;
+    struct vx_area area;      /* Of what goes out now. */
+    struct vx_area next_area; /* If `area_changes`: from the next item for chunks on. */
+    bool area_changes;
+    bool checks; /* It has asked for its digest. */
     bool wants_effects;
     bool lacks_state; /* It has been sent a `reset`. */
     struct vx_describing state;
@@ -22,22 +20,25 @@ struct vx_feed {
 
 static inline enum vx_diet vx_feed_diet(const struct vx_feed *feed)
 {
-    return (feed->area == VX_AREA_NONE ? VX_WITHOUT_VOXELS : VX_AS_APPLIED) |
-           (feed->wants_effects ? VX_WITH_EFFECTS : VX_AS_APPLIED);
+    static const enum vx_diet diets[] = {[VX_AREA_ALL] = VX_AS_APPLIED,
+                                         [VX_AREA_NONE] = VX_WITHOUT_VOXELS,
+                                         [VX_AREA_BOX] = VX_BY_AREA};
+    return diets[feed->area.kind] | (feed->wants_effects ? VX_WITH_EFFECTS : VX_AS_APPLIED);
 }
-
-enum vx_code vx_get_area(const struct vx_value *message, enum vx_area *area,
-                         struct vx_error *error);
 
 /* The functions that take a session fill in `session->error` if they fail. */
 
 /* Queues what follows a `welcome`, up to `synced`. */
-enum vx_code vx_feed_start(struct vx_session *session, enum vx_area area, bool with_state);
+enum vx_code vx_feed_start(struct vx_session *session, bool with_state);
 
 enum vx_code vx_on_area(struct vx_session *session, const struct vx_value *message);
+enum vx_code vx_on_check(struct vx_session *session, const struct vx_value *message);
 
-/* Takes note of the stale boxes in a segment that has gone out. */
+/* Takes note of the stale boxes and the moves in a segment that has gone out. */
 enum vx_code vx_feed_follow(struct vx_session *session, const struct vx_segment *segment);
+
+/* If the area changes at the outbox's first item: changes it, and writes the hub's `message`. */
+bool vx_feed_switch(struct vx_session *session);
 
 /* Makes the bytes of the outbox's first item. Gives VX_SLOW or VX_WAIT if they come later. */
 enum vx_code vx_feed_make(struct vx_session *session);

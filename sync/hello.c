@@ -7,7 +7,7 @@
 struct hello {
     struct vx_str client_id, epoch;
     uint64_t revision;
-    enum vx_area area;
+    struct vx_area area;
     bool wants_effects;
 };
 
@@ -23,7 +23,7 @@ static enum vx_code read_hello(const struct vx_value *message, struct hello *hel
 {
     const struct vx_value *resume = NULL;
     VX_TRY(vx_get_name(message, "clientId", VX_OPTIONAL, &hello->client_id, error));
-    VX_TRY(vx_get_area(message, &hello->area, error));
+    VX_TRY(vx_within(vx_read_area(vx_field(message, "area"), &hello->area, error), error, "area"));
     VX_TRY(vx_get_bool(message, "effects", &hello->wants_effects, error));
     VX_TRY(vx_get(message, "resume", VX_OPTIONAL, VX_MAP, &resume, error));
     return resume ? vx_within(read_resume(resume, hello, error), error, "resume") : VX_OK;
@@ -113,9 +113,11 @@ enum vx_code vx_on_hello(struct vx_session *session, const struct vx_value *mess
         vx_epoch_write(authority);
     VX_TRY(send_welcome(session));
     bool resumes = hello.epoch.bytes && vx_can_resume(authority, hello.epoch, hello.revision);
-    session->sent = resumes ? hello.revision : authority->revision;
+    session->sent = session->told = resumes ? hello.revision : authority->revision;
     session->feed.wants_effects = hello.wants_effects;
-    return vx_feed_start(session, hello.area, !resumes);
+    session->feed.area = hello.area;
+    vx_pulse_plan_warning(session);
+    return vx_feed_start(session, !resumes);
 }
 
 enum vx_code vx_on_token(struct vx_session *session, const struct vx_value *message)
@@ -129,5 +131,6 @@ enum vx_code vx_on_token(struct vx_session *session, const struct vx_value *mess
     bool looks_same =
         grant.role == session->grant.role && strcmp(grant.name, session->grant.name) == 0;
     session->grant = grant;
+    vx_pulse_plan_warning(session);
     return looks_same || vx_roster_hides(session) ? VX_OK : vx_roster_list(session);
 }

@@ -17,6 +17,7 @@ static const struct {
 } handlers[] = {
     {"submit", vx_on_submit}, {"request", vx_on_request}, {"area", vx_on_area},
     {"token", vx_on_token},   {"hello", vx_on_hello},     {"presence", vx_on_presence},
+    {"check", vx_on_check},
 };
 
 static enum vx_code dispatch(struct vx_session *session, const struct vx_value *message)

@@ -7,6 +7,7 @@ enum {
     VX_MAX_MESSAGE_BYTES = 16 << 20,
     VX_MAX_HELLO_BYTES = 64 << 10,
     VX_HELLO_TIMEOUT_MS = 10000,
+    VX_ALIVE_MS = 20000, /* A peer gets a frame at least this often. */
     VX_MAX_IN_FLIGHT = VX_KEPT_REJECTIONS,
     VX_MAX_OUTBOX_BYTES = 4 << 20,
     VX_MAX_RESUME_REVISIONS = 1000000,

@@ -55,35 +55,51 @@ static bool is_settled(const struct vx_session *session, uint64_t batch)
 
 static const struct vx_view *view_of(const struct vx_session *session, struct vx_segment *segment)
 {
-    return vx_segment_view(segment, vx_feed_diet(&session->feed), session->spelling);
+    const struct vx_authority *authority = session->authority;
+    bool stands = !session->backlog && segment->after >= authority->stream.moved;
+    return vx_segment_view(segment, vx_feed_diet(&session->feed), session->spelling,
+                           stands ? authority->doc : NULL);
 }
 
-/* Writes one `revisions` message for the segments from `first` to `last`. */
-static void put_revisions(struct frame *frame, struct vx_segment *first, struct vx_segment *last,
-                          size_t entries)
+/* Writes one `revisions` message that brings the peer to `sent`, with the segments from `first` up
+ * to `end`. A peer with a box is spared one that has nothing for it. */
+static void put_revisions(struct frame *frame, struct vx_segment *first, struct vx_segment *end)
 {
+    struct vx_session *session = frame->session;
     struct vx_buf *out = frame->out;
+    size_t start = out->size, entries = 0, list = 0;
     begin_messages(frame, 1);
     if (frame->is_json) {
         char head[80];
         snprintf(head, sizeof head, "{\"type\":\"revisions\",\"last\":%" PRIu64 ",\"entries\":[",
-                 last->last);
+                 session->sent);
         vx_buf_append_str(out, vx_str(head));
     } else {
         vx_put_map(out, 3);
         vx_put_text(vx_key(out, "type"), "revisions");
-        vx_put_uint(vx_key(out, "last"), last->last);
-        vx_put_array(vx_key(out, "entries"), entries);
+        vx_put_uint(vx_key(out, "last"), session->sent);
+        list = vx_open_array(vx_key(out, "entries"));
     }
-    size_t start = out->size;
-    for (struct vx_segment *segment = first; segment != last->next; segment = segment->next) {
-        const struct vx_view *view = view_of(frame->session, segment);
-        if (frame->is_json && view->count && out->size > start)
-            vx_buf_append(out, ",", 1);
-        vx_buf_append_str(out, vx_buf_str(&view->bytes));
-    }
+    for (struct vx_segment *segment = first; segment != end; segment = segment->next)
+        vx_put_view(out, view_of(session, segment), &session->feed.area, session->spelling,
+                    &entries);
     if (frame->is_json)
         vx_buf_append(out, "]}", 2);
+    else
+        vx_close_array(out, list, entries);
+    if (first && !entries && session->feed.area.kind == VX_AREA_BOX) {
+        out->size = start;
+        frame->messages--;
+    } else {
+        session->told = session->sent;
+    }
+}
+
+/* Tells a peer with a box of the revisions that it was spared. */
+static void catch_up(struct frame *frame)
+{
+    if (frame->session->told < frame->session->sent)
+        put_revisions(frame, NULL, NULL);
 }
 
 static void drop_sent_backlog(struct vx_session *session)
@@ -104,7 +120,8 @@ static enum vx_code add_revisions(struct frame *frame, uint64_t goal)
         return VX_SLOW;
     if (!first && !(first = vx_stream_after(&session->authority->stream, session->sent)))
         return vx_backlog_fetch(session);
-    size_t bytes = 0, entries = 0;
+    size_t bytes = 0;
+    bool is_notable = false;
     for (struct vx_segment *segment = first;
          segment && segment->after < goal && is_settled(session, segment->batch);
          segment = segment->next) {
@@ -115,16 +132,16 @@ static enum vx_code add_revisions(struct frame *frame, uint64_t goal)
         if (last ? frame->out->size - frame->start + bytes > VX_MAX_CONTENT_BYTES
                  : !has_room(frame, bytes))
             break;
-        entries += view->count;
         last = segment;
-        if (segment->is_notable)
+        if ((is_notable = segment->is_notable || view->has_moves))
             break;
     }
     if (!last)
         return VX_STOP;
-    put_revisions(frame, first, last, entries);
     session->sent = last->last;
-    enum vx_code code = vx_feed_follow(session, last);
+    put_revisions(frame, first, last->next);
+    enum vx_code code =
+        is_notable && session->told == session->sent ? vx_feed_follow(session, last) : VX_OK;
     drop_sent_backlog(session);
     return code;
 }
@@ -132,6 +149,7 @@ static enum vx_code add_revisions(struct frame *frame, uint64_t goal)
 static enum vx_code add_item(struct frame *frame, struct vx_item *item)
 {
     struct vx_session *session = frame->session;
+    catch_up(frame);
     if (!has_room(frame, item->bytes.size))
         return VX_STOP;
     if (item->kind == VX_ITEM_ACK) {
@@ -144,6 +162,8 @@ static enum vx_code add_item(struct frame *frame, struct vx_item *item)
         vx_outbox_pop(&session->outbox);
         return VX_OK;
     }
+    if (!item->made && vx_feed_switch(session))
+        add_message(frame);
     if (!item->made)
         return vx_feed_make(session);
     begin_messages(frame, item->messages);
@@ -183,6 +203,19 @@ static void add_farewell(struct frame *frame)
     add_message(frame);
 }
 
+static void add_pulse(struct frame *frame)
+{
+    struct vx_pulse *pulse = &frame->session->pulse;
+    if (pulse->owes_revision)
+        catch_up(frame);
+    if (pulse->owes_alive && !frame->messages) {
+        start_message(frame, "alive", 0);
+        add_message(frame);
+    }
+    pulse->owes_alive = pulse->owes_revision = false;
+    pulse->spoke |= frame->messages > 0;
+}
+
 static struct vx_str fill_frame(struct vx_session *session, struct vx_buf *out)
 {
     struct frame frame = {session, out, .is_json = session->spelling == VX_JSON};
@@ -207,6 +240,8 @@ static struct vx_str fill_frame(struct vx_session *session, struct vx_buf *out)
     frame.messages =
         vx_roster_put(session, out, used < VX_MAX_CONTENT_BYTES ? VX_MAX_CONTENT_BYTES - used : 0,
                       frame.messages);
+    if (!session->ended)
+        add_pulse(&frame);
     if (code != VX_STOP && !session->outbox.items && farewell_is_due(session)) {
         if (has_room(&frame, 2 * (size_t)VX_MESSAGE_SIZE)) {
             add_farewell(&frame);
@@ -246,13 +281,10 @@ struct vx_output vx_session_output(struct vx_session *session, struct vx_buf *sp
     if (session->said_farewell)
         return output;
     vx_session_refill(session);
-    bool was_syncing = session->feed.queued;
+
     output.frame = (session->is_call ? answer_call : fill_frame)(session, space);
     output.is_last = session->said_farewell || space->failed;
     output.code = space->failed ? VX_BUSY : session->farewell.code;
-    if (was_syncing && !session->feed.queued && session->waiting)
-        vx_session_resume(session);
-    else
-        vx_session_pump(session);
+    vx_session_pump(session);
     return output;
 }

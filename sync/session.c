@@ -210,7 +210,9 @@ void vx_session_tick(struct vx_session *session, int64_t now_ms)
         vx_error_set(&error, VX_INVALID, "no hello came within %d s", VX_HELLO_TIMEOUT_MS / 1000);
     else if (session->admitted && !session->is_call && now_ms >= session->grant.expires_ms)
         vx_error_set(&error, VX_UNAUTHORIZED, "the token has expired");
-    else
+    else if (!session->peer || session->ended || vx_pulse_tick(session, now_ms) == VX_OK)
         return;
+    else
+        error = session->error;
     vx_session_end(session, &error);
 }

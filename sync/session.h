@@ -13,6 +13,7 @@
 #include "sync/inbox.h"
 #include "sync/limits.h"
 #include "sync/outbox.h"
+#include "sync/pulse.h"
 
 enum vx_side {
     VX_INPUT,
@@ -57,10 +58,12 @@ struct vx_session {
     unsigned awaited_round; /* Of upkeep, by the message at hand, or 0. */
 
     struct vx_outbox outbox;
-    uint64_t sent; /* The revision that its peer is at. */
+    uint64_t sent; /* The revision that its peer is at, */
+    uint64_t told; /* and the last that it knows of. */
     struct vx_segment *backlog;
     struct vx_feed feed;
     struct vx_seat seat;
+    struct vx_pulse pulse;
     bool woken;
 
     struct vx_error error; /* Of what it is handling. */

@@ -2,6 +2,7 @@
 
 #include <utlist.h>
 
+#include "sync/reach.h"
 #include "sync/session.h"
 
 enum {
@@ -62,6 +63,8 @@ void vx_stream_append(struct vx_authority *authority, struct vx_authorship by,
     vx_journal_join(authority);
     vx_put_entry(&stream->entries, &stream->details, ++authority->revision, by, change);
     stream->count++;
+    if (change->beyond_cells && change->before && !vx_same_places(change->before, authority->doc))
+        stream->moved = authority->revision;
     if (is_notable)
         seal(authority, change);
 }

@@ -13,6 +13,7 @@ struct vx_stream {
     /* The revisions that are in no segment, and in no batch, yet. */
     struct vx_buf entries, details;
     uint32_t count;
+    uint64_t moved; /* The last revision that added, removed or moved a voxel layer. */
 };
 
 /* Gives `change` the next revision. If memory runs out, the batch will fail. */

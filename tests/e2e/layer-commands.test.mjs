@@ -72,8 +72,9 @@ for (const spelling of SPELLINGS) {
       const { doc, apply } = await startWatched(t, spelling);
       const moveTo = (position) => command("position-updated", "ground", { position });
       await apply(dot(1, 7));
-      assert.deepEqual(await apply(moveTo(at(5, -3, 100))), [moveTo(at(5, -3, 100))]);
-      assert.deepEqual(await apply(shiftLayer("ground", at(-7, 1, 0))), [moveTo(at(-2, -2, 100))]);
+      const moved = (from, position) => command("position-updated", "ground", { handle: 1, from, position });
+      assert.deepEqual(await apply(moveTo(at(5, -3, 100))), [moved(at(0, 0, 0), at(5, -3, 100))]);
+      assert.deepEqual(await apply(shiftLayer("ground", at(-7, 1, 0))), [moved(at(5, -3, 100), at(-2, -2, 100))]);
       assertCells(await doc.cells(), { "-1,-2,100": "7/0" });
     });
 

@@ -65,6 +65,17 @@ static void on_chunks(struct client *client, const struct vx_value *message)
     mirror_chunks(&client->mirror, message);
 }
 
+static void on_area(struct client *client, const struct vx_value *message)
+{
+    assert_true(client->wants_voxels && vx_field_is(message, "area", "all"));
+    client->has_gaps = false;
+}
+
+static void on_alive(struct client *client, const struct vx_value *message)
+{
+    assert_true(client->welcomed && message->size == 1);
+}
+
 static void on_synced(struct client *client, const struct vx_value *message)
 {
     assert_int_equal(number_at(message, "revision"), client->mirror.revision);
@@ -141,7 +152,8 @@ static const struct {
     {"welcome", on_welcome},   {"state", on_state},         {"chunks", on_chunks},
     {"synced", on_synced},     {"revisions", on_revisions}, {"ack", on_ack},
     {"rejected", on_rejected}, {"response", on_response},   {"error", on_error},
-    {"peers", on_peers},       {"presence", on_presence},
+    {"peers", on_peers},       {"presence", on_presence},   {"area", on_area},
+    {"alive", on_alive},
 };
 
 void client_take(struct client *client, const struct vx_value *message)

@@ -121,18 +121,6 @@ void mirror_state(struct mirror *mirror, const struct vx_value *message)
         put_entries(document, kind, &document->doc->lists[kind], described);
 }
 
-struct clearing {
-    struct vx_layer *layer;
-    struct vx_work *work;
-};
-
-static enum vx_code remove_chunk(void *context, struct vx_point key, struct vx_part *leaf)
-{
-    (void)leaf;
-    const struct clearing *clearing = context;
-    return vx_tree_put(&clearing->layer->chunks, key, NULL, clearing->work);
-}
-
 void mirror_chunks(struct mirror *mirror, const struct vx_value *message)
 {
     struct vx_work work = work_on(&mirror->document);
@@ -142,10 +130,7 @@ void mirror_chunks(struct mirror *mirror, const struct vx_value *message)
     struct vx_layer *layer =
         find_layer(&mirror->document, kind, str_at(message, vx_layer_kinds[kind].id_field));
     struct vx_box keys = box_at(message);
-    struct vx_part *before = vx_retain(layer->chunks);
-    assert_ok(vx_tree_walk(before, keys, &work, remove_chunk, &(struct clearing){layer, &work}),
-              work.error);
-    vx_release(before);
+    assert_ok(vx_tree_clear(&layer->chunks, keys, &work), work.error);
 
     const struct vx_value *chunks = field(message, "chunks");
     for (size_t i = 0; i < chunks->size; i++) {
