@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c replica/*.c)
 vx_add_folder(sync ${sources})
 target_link_libraries(vx_sync
   PUBLIC vx_doc

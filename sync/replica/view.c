@@ -1,0 +1,119 @@
+#include "sync/replica/view.h"
+
+#include "doc/apply.h"
+
+/* A longer command shows when the authority has applied it, and holds up no frame before. */
+#define PREDICTION_NS 200000000
+
+void vx_view_free(struct vx_view_cache *view)
+{
+    vx_view_drop(view);
+    vx_arena_free(&view->arena);
+    vx_change_free(&view->scratch);
+}
+
+void vx_view_drop(struct vx_view_cache *view)
+{
+    vx_doc_release(view->doc);
+    view->doc = NULL;
+    view->lingers = false;
+}
+
+void vx_view_outdate(struct vx_view_cache *view)
+{
+    if (view->doc && !view->lingers)
+        vx_view_drop(view);
+}
+
+/* A transform turns about the centre of all that the layer has. */
+static bool can_predict(const struct vx_mirror *mirror, const struct vx_value *commands)
+{
+    bool has_all = mirror->is_whole && mirror->area.kind == VX_AREA_ALL;
+    for (uint32_t i = 0; i < commands->size; i++)
+        if (vx_field_is(&commands->items[i], "action", "chunks-replaced") ||
+            (!has_all && vx_field_is(&commands->items[i], "action", "layer-transformed")))
+            return false;
+    return true;
+}
+
+/* A submit that fails here is still sent: only the authority knows what comes before it. */
+static enum vx_code predict(struct vx_view_cache *view, const struct vx_mirror *mirror,
+                            struct vx_operation *submit, struct vx_error *error)
+{
+    struct vx_work work = {.budget_ns = PREDICTION_NS, .error = error};
+    struct vx_change *change = &view->scratch;
+    struct vx_value commands;
+    if (submit->prediction == VX_TOO_SLOW)
+        return VX_OK;
+    vx_arena_reset(&view->arena);
+    enum vx_code code = vx_value_parse(submit->body, &view->arena, &commands, error);
+    if (code == VX_OK && commands.type == VX_ARRAY && can_predict(mirror, &commands))
+        code = vx_predict(&view->doc, commands.items, commands.size,
+                          mirror->area.kind == VX_AREA_ALL ? NULL : &mirror->area, change, &work);
+    submit->prediction = code == VX_SLOW                           ? VX_TOO_SLOW
+                         : code != VX_OK || !change->command_count ? VX_NO_EFFECT
+                         : change->beyond_cells                    ? VX_OTHER_EFFECT
+                                                                   : VX_PLAIN_CELLS;
+    vx_change_reset(change);
+    return code == VX_BUSY ? code : VX_OK;
+}
+
+enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mirror,
+                         const struct vx_queue *queue, struct vx_doc **doc, struct vx_error *error)
+{
+    if (view->lingers ? mirror->is_whole : !queue->next_unlanded)
+        vx_view_drop(view);
+    struct vx_operation *submit =
+        view->doc ? vx_queue_after(queue, view->ordinal) : queue->next_unlanded;
+    if (submit && !view->doc)
+        view->doc = vx_doc_retain(mirror->doc);
+    for (; submit; submit = submit->next) {
+        if (predict(view, mirror, submit, error) != VX_OK) {
+            vx_view_drop(view);
+            return error->code;
+        }
+        view->ordinal = submit->ordinal;
+    }
+    *doc = view->doc ? view->doc : mirror->doc;
+    return VX_OK;
+}
+
+static bool shows(const struct vx_view_cache *view, const struct vx_operation *submit)
+{
+    return view->doc && submit->ordinal <= view->ordinal &&
+           (submit->prediction == VX_PLAIN_CELLS || submit->prediction == VX_OTHER_EFFECT);
+}
+
+static bool are_shorthands(const struct vx_value *commands)
+{
+    for (uint32_t i = 0; i < commands->size; i++)
+        if (commands->items[i].type != VX_ARRAY)
+            return false;
+    return true;
+}
+
+void vx_view_land(struct vx_view_cache *view, const struct vx_mirror *mirror,
+                  struct vx_queue *queue, uint64_t seq, const struct vx_value *commands)
+{
+    struct vx_operation *submit = queue->next_unlanded;
+    /* Those that it passes were rejected, or changed nothing in the area. */
+    for (; submit && submit->seq && submit->seq < seq; submit = submit->next)
+        if (shows(view, submit) || submit->ordinal > view->ordinal)
+            vx_view_drop(view);
+    bool is_found = submit && submit->seq == seq;
+    queue->next_unlanded = is_found ? submit->next : submit;
+    bool is_shown = is_found && shows(view, submit);
+    /* It came first in the view too, and so did the same there. */
+    if (is_shown && submit->prediction == VX_PLAIN_CELLS && are_shorthands(commands))
+        return;
+    if (is_shown && !mirror->is_whole)
+        view->lingers = true;
+    else
+        vx_view_drop(view);
+}
+
+void vx_view_settle(struct vx_view_cache *view, const struct vx_queue *queue)
+{
+    if (queue->submits == queue->next_unlanded && shows(view, queue->submits))
+        vx_view_drop(view);
+}

@@ -1,0 +1,40 @@
+/* What the application sees: the mirror with the open submits on top. It is made when it is asked
+ * for, so that a burst of revisions costs one rebase. */
+#pragma once
+
+#include "sync/replica/mirror.h"
+#include "sync/replica/queue.h"
+
+struct vx_view_cache {
+    struct vx_doc *doc; /* NULL while the mirror serves as it is. */
+    uint64_t ordinal;   /* Of the last submit that is in it. */
+
+    /* It shows one of our own commands whose chunks the mirror still awaits, and stays meanwhile.
+     */
+    bool lingers;
+    struct vx_arena arena;
+    struct vx_change scratch;
+};
+
+void vx_view_free(struct vx_view_cache *view);
+
+/* `*doc` is borrowed. */
+enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mirror,
+                         const struct vx_queue *queue, struct vx_doc **doc, struct vx_error *error);
+
+/* For a change to the mirror that is not ours. */
+void vx_view_outdate(struct vx_view_cache *view);
+
+/* The same for a change that must show even if it `lingers`. */
+void vx_view_drop(struct vx_view_cache *view);
+
+/* The mirror has taken these commands, as the submit `seq` was applied. */
+void vx_view_land(struct vx_view_cache *view, const struct vx_mirror *mirror,
+                  struct vx_queue *queue, uint64_t seq, const struct vx_value *commands);
+
+/* The queue's oldest submit is about to be taken off it. */
+void vx_view_settle(struct vx_view_cache *view, const struct vx_queue *queue);
+
+/* changes.c: appends the array of vx_replica_changes, or nothing. `before` may be NULL. */
+enum vx_code vx_put_view_changes(struct vx_buf *out, const struct vx_doc *before,
+                                 const struct vx_doc *after, struct vx_error *error);
