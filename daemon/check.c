@@ -146,6 +146,22 @@ static enum vx_code check_end(const struct check *check, const struct vx_audit *
                : VX_OK;
 }
 
+static enum vx_code check_assets(const struct check *check, struct vx_audit *audit)
+{
+    struct vx_stored *stored = &audit->parts.stored;
+    struct vx_buf assets = {0}, bytes = {0};
+    enum vx_code code = check->store->list_assets(stored, &assets, check->error);
+    for (size_t i = 0; code == VX_OK && i < VX_COUNT(&assets, struct vx_asset); i++) {
+        const char *hash = VX_ITEMS(&assets, struct vx_asset)[i].hash;
+        bytes.size = 0;
+        code = take_failure(check, audit->name,
+                            check->store->get_asset(stored, hash, &bytes, check->error));
+    }
+    vx_buf_free(&assets);
+    vx_buf_free(&bytes);
+    return code;
+}
+
 static enum vx_code check_document(void *context, struct vx_audit *audit)
 {
     const struct check *check = context;
@@ -165,6 +181,7 @@ static enum vx_code check_document(void *context, struct vx_audit *audit)
         VX_TRY(take_failure(check, audit->name,
                             check->store->read_back(&audit->parts.stored, &packs, check->error)));
     }
+    VX_TRY(take_failure(check, audit->name, check_assets(check, audit)));
     return take_failure(check, audit->name, check_end(check, audit));
 }
 

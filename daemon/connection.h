@@ -25,6 +25,7 @@ struct vx_connection {
     /* Of an HTTP request: */
     enum vx_spelling spelling;
     bool has_body, is_unread;
+    bool is_download;
 };
 
 static inline struct vx_connections *vx_connections_of(struct lws *wsi)

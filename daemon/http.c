@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "daemon/connection.h"
+#include "sync/image.h"
 
 #define ADMIN_PATH "/v1/admin/"
 #define BEARER "Bearer "
@@ -80,6 +81,16 @@ static bool reply(struct lws *wsi, struct vx_output output, bool hang_up)
     return send_reply(wsi, (struct reply){output.code, type, fleeting, output.frame, hang_up});
 }
 
+/* The bytes are a user's, and may be a page or a script besides. */
+static bool reply_with_image(struct lws *wsi, struct vx_str image, bool hang_up)
+{
+    static const struct header lasting[] = {
+        {"cache-control:", "private, max-age=31536000, immutable"},
+        {"content-security-policy:", "default-src 'none'; sandbox"},
+        {0}};
+    return send_reply(wsi, (struct reply){VX_OK, vx_image_type(image), lasting, image, hang_up});
+}
+
 static int finish(struct lws *wsi, bool replied)
 {
     return replied && lws_http_transaction_completed(wsi) == 0 ? 0 : -1;
@@ -116,7 +127,10 @@ int vx_http_send(struct vx_connection *connection)
     struct vx_output output = vx_connection_output(connection);
     if (!output.is_last)
         return 0;
-    bool replied = output.frame.size && reply(wsi, output, connection->is_unread);
+    bool replied =
+        output.frame.size && (connection->is_download && output.code == VX_OK
+                                  ? reply_with_image(wsi, output.frame, connection->is_unread)
+                                  : reply(wsi, output, connection->is_unread));
     vx_connection_close(wsi);
     return finish(wsi, replied);
 }
@@ -145,7 +159,8 @@ static bool starts_with(const char *text, const char *start)
     return strncasecmp(text, start, strlen(start)) == 0;
 }
 
-static enum vx_code body_size(struct lws *wsi, unsigned long long *size, struct vx_error *error)
+static enum vx_code body_size(struct lws *wsi, unsigned limit, unsigned long long *size,
+                              struct vx_error *error)
 {
     char space[HEADER_BYTES];
     if (lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING))
@@ -153,16 +168,12 @@ static enum vx_code body_size(struct lws *wsi, unsigned long long *size, struct 
     const char *length = header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, space);
     if (length[strspn(length, "0123456789")])
         return vx_fail(error, VX_INVALID, "the Content-Length is no number");
-    if ((*size = strtoull(length, NULL, 10)) > VX_MAX_MESSAGE_BYTES)
-        return vx_fail(error, VX_TOO_LARGE, "the body is larger than %d bytes",
-                       VX_MAX_MESSAGE_BYTES);
+    if ((*size = strtoull(length, NULL, 10)) > limit)
+        return vx_fail(error, VX_TOO_LARGE, "the body is larger than %u bytes", limit);
     return VX_OK;
 }
 
-typedef void call_starter(struct vx_session *session, enum vx_spelling spelling,
-                          struct vx_str token, struct vx_str method);
-
-static int start_call(struct lws *wsi, call_starter *start, struct vx_str name,
+static int start_call(struct lws *wsi, vx_call_starter *start, struct vx_str name,
                       struct vx_str method)
 {
     struct vx_connection *connection = vx_connection_open(wsi, name);
@@ -181,19 +192,32 @@ static int start_call(struct lws *wsi, call_starter *start, struct vx_str name,
     bool is_post = lws_hdr_total_length(wsi, WSI_TOKEN_POST_URI);
     bool has_length = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH);
     connection->is_unread = true;
-    if (body_size(wsi, &size, &error) != VX_OK) {
+    bool is_asset = start == vx_session_call_asset;
+    connection->is_download = is_asset && method.bytes;
+    if (body_size(wsi, is_asset ? VX_MAX_ASSET_BYTES : VX_MAX_MESSAGE_BYTES, &size, &error) !=
+        VX_OK) {
         vx_session_end(connection->session, &error);
     } else if (size == 0 && !(is_post && has_length)) {
         lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
         vx_http_receive(connection, (struct vx_str){0}, true);
-        /* libwebsockets takes whatever follows a POST without a length for its body. */
-        connection->is_unread = is_post;
+        /* libwebsockets takes whatever follows a POST or PUT without a length for its body. */
+        connection->is_unread = is_post || lws_hdr_total_length(wsi, WSI_TOKEN_PUT_URI);
     } else if (starts_with(header(wsi, WSI_TOKEN_HTTP_EXPECT, space), "100-continue")) {
         char go_on[LWS_PRE + 32];
         int length = snprintf(go_on + LWS_PRE, 32, "HTTP/1.1 100 Continue\r\n\r\n");
         return lws_write(wsi, (unsigned char *)go_on + LWS_PRE, (size_t)length, LWS_WRITE_HTTP) < 0;
     }
     return 0;
+}
+
+/* Takes `start` off the path, if it has that and more. */
+static bool skip(struct vx_str *path, const char *start)
+{
+    size_t size = strlen(start);
+    if (path->size <= size || memcmp(path->bytes, start, size) != 0)
+        return false;
+    *path = (struct vx_str){path->bytes + size, path->size - size};
+    return true;
 }
 
 int vx_http_start(struct lws *wsi, struct vx_str path)
@@ -209,18 +233,20 @@ int vx_http_start(struct lws *wsi, struct vx_str path)
         return finish(wsi, reply_at_once(wsi, "{\"status\":\"ok\"}", NULL));
     if (is_get && vx_str_is(path, VX_DOCS_PATH))
         return start_call(wsi, vx_session_call, vx_str(""), (struct vx_str){0});
-    size_t admin = strlen(ADMIN_PATH);
-    if (is_post && path.size > admin && memcmp(path.bytes, ADMIN_PATH, admin) == 0)
-        return start_call(wsi, vx_session_call_admin, vx_str(""),
-                          (struct vx_str){path.bytes + admin, path.size - admin});
+    struct vx_str rest = path;
+    if (is_post && skip(&rest, ADMIN_PATH))
+        return start_call(wsi, vx_session_call_admin, vx_str(""), rest);
 
-    size_t prefix = strlen(VX_DOCS_PATH "/");
-    bool in_docs = path.size > prefix && memcmp(path.bytes, VX_DOCS_PATH "/", prefix) == 0;
-    const char *slash = in_docs ? memchr(path.bytes + prefix, '/', path.size - prefix) : NULL;
-    if (is_post && slash) {
-        const char *name = path.bytes + prefix, *method = slash + 1;
-        return start_call(wsi, vx_session_call, (struct vx_str){name, (size_t)(slash - name)},
-                          (struct vx_str){method, (size_t)(path.bytes + path.size - method)});
+    const char *slash = skip(&rest, VX_DOCS_PATH "/") ? memchr(rest.bytes, '/', rest.size) : NULL;
+    if (slash) {
+        struct vx_str name = {rest.bytes, (size_t)(slash - rest.bytes)};
+        rest = (struct vx_str){slash + 1, rest.size - name.size - 1};
+        if (is_post)
+            return start_call(wsi, vx_session_call, name, rest);
+        if (lws_hdr_total_length(wsi, WSI_TOKEN_PUT_URI) && vx_str_is(rest, "assets"))
+            return start_call(wsi, vx_session_call_asset, name, (struct vx_str){0});
+        if (is_get && skip(&rest, "assets/"))
+            return start_call(wsi, vx_session_call_asset, name, rest);
     }
     struct vx_error error;
     vx_error_set(&error, VX_NOT_FOUND,

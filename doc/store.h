@@ -16,6 +16,12 @@
 /* Checkpoints lie at most this many revisions apart, once upkeep has caught up. */
 #define VX_REPLAYED_REVISIONS 49152
 
+/* An asset's size, and how many of them, with how many bytes in all, a document may have. */
+#define VX_MAX_ASSET_BYTES (8 << 20)
+#define VX_MAX_ASSETS 1024
+#define VX_MAX_DOC_ASSET_BYTES (128 << 20)
+#define VX_ASSET_HASH_BYTES 64
+
 /* Consecutive revisions: those above `last - count`. */
 struct vx_log_row {
     uint64_t last;
@@ -63,6 +69,11 @@ struct vx_snapshot {
     char name[VX_MAX_NAME_BYTES + 1];
     uint64_t revision; /* Which has a root. */
     int64_t time_ms;
+};
+
+struct vx_asset {
+    char hash[VX_ASSET_HASH_BYTES + 1]; /* The SHA-256 of its bytes, in lower-case hex. */
+    uint64_t size;
 };
 
 struct vx_doc_settings {
@@ -228,6 +239,23 @@ struct vx_store {
     enum vx_code (*name_peer)(struct vx_stored *stored, uint64_t peer,
                               char user[VX_MAX_NAME_BYTES + 1], struct vx_error *error);
 
+    /* Gives the document an asset of 1 to VX_MAX_ASSET_BYTES, durably, and describes it. One that
+     * it has already takes no more room. VX_TOO_LARGE if it has no room left. */
+    enum vx_code (*put_asset)(struct vx_stored *stored, struct vx_str bytes, struct vx_asset *asset,
+                              struct vx_error *error);
+
+    /* Fills the empty `bytes`, and checks them against the hash. */
+    enum vx_code (*get_asset)(struct vx_stored *stored, const char *hash, struct vx_buf *bytes,
+                              struct vx_error *error);
+
+    /* Appends struct vx_asset, by hash. */
+    enum vx_code (*list_assets)(struct vx_stored *stored, struct vx_buf *assets,
+                                struct vx_error *error);
+
+    /* Takes the asset with that `hash` from the document, durably, and fills in its `size`. */
+    enum vx_code (*drop_asset)(struct vx_stored *stored, struct vx_asset *asset,
+                               struct vx_error *error);
+
     /* A document has one of the next six under way at a time. */
 
     /* Packs the rows that follow the last pack. */
@@ -252,7 +280,7 @@ struct vx_store {
     enum vx_code (*sweep)(struct vx_stored *stored, struct vx_error *error);
 
     /* Adds a document whose revision 0 is a copy of `version`, which must have no other owner and
-     * can only be released afterwards. */
+     * can only be released afterwards. It gets all of this one's assets. */
     enum vx_code (*fork)(struct vx_stored *stored, struct vx_doc *version, const char *name,
                          int64_t now_ms, struct vx_work *work);
 

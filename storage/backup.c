@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "storage/assets.h"
+
 enum vx_code vx_backup_sync(int file, const char *path, struct vx_error *error)
 {
     if (fdatasync(file) != 0)
@@ -28,6 +30,7 @@ static enum vx_code copy_doc(void *context, sqlite3_stmt *row)
         return vx_out_of_memory(copying->run->work->error);
     copying->run->backup->docs++;
     VX_TRY(vx_backup_check_history(copying->db, name, copying->run->work));
+    VX_TRY(vx_check_assets(copying->db, vx_column_number(row, 0), copying->run->work));
     return vx_backup_copy_regions(copying->run, copying->db, vx_column_number(row, 0));
 }
 

@@ -47,8 +47,8 @@ enum vx_code vx_backup_copy_index(struct vx_backup_run *run);
 /* backup_index.c */
 enum vx_code vx_backup_check_history(struct vx_db *db, const char *name, struct vx_work *work);
 
-/* backup_index.c: a hash of the documents' names, revisions, settings and snapshots. Users change
- * it, while a server that only reads, checkpoints and compacts does not. */
+/* backup_index.c: a hash of the documents' names, revisions, settings, snapshots and assets. Users
+ * change it, while a server that only reads, checkpoints and compacts does not. */
 enum vx_code vx_backup_content(struct vx_db *db, uint64_t *content, struct vx_error *error);
 
 /* backup_regions.c: copies and checks what a document's roots in `db` reach. Documents must come in

@@ -156,11 +156,24 @@ static enum vx_code hash_doc(void *context, sqlite3_stmt *row)
     return code;
 }
 
+static enum vx_code hash_asset(void *context, sqlite3_stmt *row)
+{
+    struct hashing *hashing = context;
+    struct vx_str hash = vx_column_str(row, 1);
+    hashing->hash =
+        XXH3_64bits_withSeed(hash.bytes, hash.size, hashing->hash + vx_column_number(row, 0));
+    return VX_OK;
+}
+
 enum vx_code vx_backup_content(struct vx_db *db, uint64_t *content, struct vx_error *error)
 {
     struct hashing hashing = {db, 0, error};
     VX_TRY(vx_db_query(db, "SELECT name FROM docs WHERE name IS NOT NULL ORDER BY number",
                        VX_NO_ARGUMENTS, hash_doc, &hashing, error));
+    VX_TRY(vx_db_query(db,
+                       "SELECT doc, hash FROM assets JOIN docs ON doc = number"
+                       " WHERE name IS NOT NULL ORDER BY doc, hash",
+                       VX_NO_ARGUMENTS, hash_asset, &hashing, error));
     *content = hashing.hash;
     return VX_OK;
 }

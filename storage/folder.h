@@ -17,6 +17,7 @@ struct vx_folder {
     /* Region files are removed only under the write lock, and are left for later if that is taken.
      * Hold the read lock to keep all files that a view of the index points to. */
     pthread_rwlock_t removing;
+    pthread_mutex_t uploading; /* Keeps a sweep from the pieces of an asset that has no row yet. */
 };
 
 static inline struct vx_folder *vx_folder_of(const struct vx_stored *stored)

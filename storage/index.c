@@ -41,6 +41,10 @@ static const char schema[] =
     "  message TEXT NOT NULL, PRIMARY KEY (doc, peer, seq)) WITHOUT ROWID;"
     "CREATE TABLE epochs (doc INTEGER, number INTEGER, id INTEGER NOT NULL, start INTEGER NOT NULL,"
     "  PRIMARY KEY (doc, number)) WITHOUT ROWID;"
+    "CREATE TABLE assets (doc INTEGER, hash TEXT, size INTEGER NOT NULL, PRIMARY KEY (doc, hash))"
+    "  WITHOUT ROWID;"
+    "CREATE TABLE pieces (hash TEXT NOT NULL, number INTEGER NOT NULL, bytes BLOB NOT NULL,"
+    "  UNIQUE (hash, number));"
     "COMMIT;";
 /* clang-format on */
 
@@ -88,6 +92,7 @@ enum vx_code vx_index_open(struct vx_index *index, const char *folder, bool may_
 {
     *index = (struct vx_index){.path = vx_path(folder, "index.sqlite"),
                                .writing = PTHREAD_MUTEX_INITIALIZER,
+                               .next_writer = PTHREAD_MUTEX_INITIALIZER,
                                .pooling = PTHREAD_MUTEX_INITIALIZER};
     VX_TRY(vx_db_open(index->path.text, true, &index->writer, error));
     VX_TRY(check_or_create(index->writer, may_create, error));

@@ -8,6 +8,7 @@
 struct vx_index {
     struct vx_path path;
     pthread_mutex_t writing;
+    pthread_mutex_t next_writer; /* Held while waiting for `writing`. */
     struct vx_db *writer;
     struct vx_wal wal;
     pthread_mutex_t pooling;
@@ -71,6 +72,15 @@ enum vx_code vx_index_give_back(struct vx_index *index, struct vx_db *db, enum v
  * commits if `code` is VX_OK, and gives the outcome. */
 enum vx_code vx_index_begin(struct vx_index *index, struct vx_error *error);
 enum vx_code vx_index_finish(struct vx_index *index, enum vx_code code, struct vx_error *error);
+
+/* index_write.c: a transaction of one statement. */
+enum vx_code vx_index_change(struct vx_index *index, const char *sql, struct vx_arguments arguments,
+                             struct vx_error *error);
+
+/* index_write.c: the same again and again, until it changes no row. A statement that deletes only a
+ * few lets other commits have their turns. */
+enum vx_code vx_index_delete(struct vx_index *index, const char *sql, struct vx_arguments arguments,
+                             struct vx_error *error);
 
 /* index_write.c: within one. */
 enum vx_code vx_index_add_doc(struct vx_db *db, const char *name, uint64_t *doc,

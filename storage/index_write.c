@@ -127,7 +127,10 @@ static enum vx_code write_one(struct vx_db *db, const struct vx_write *write,
 
 enum vx_code vx_index_begin(struct vx_index *index, struct vx_error *error)
 {
+    /* A mutex is not fair. With one alone, a run of transactions would keep all others out. */
+    pthread_mutex_lock(&index->next_writer);
     pthread_mutex_lock(&index->writing);
+    pthread_mutex_unlock(&index->next_writer);
     return vx_db_run(index->writer, "BEGIN IMMEDIATE", VX_NO_ARGUMENTS, error);
 }
 
@@ -139,6 +142,30 @@ enum vx_code vx_index_finish(struct vx_index *index, enum vx_code code, struct v
         sqlite3_exec(index->writer->sqlite, "ROLLBACK", NULL, NULL, NULL);
     pthread_mutex_unlock(&index->writing);
     return code;
+}
+
+static enum vx_code change(struct vx_index *index, const char *sql, struct vx_arguments arguments,
+                           bool *changed, struct vx_error *error)
+{
+    enum vx_code code = vx_index_begin(index, error);
+    if (code == VX_OK)
+        code = vx_db_run(index->writer, sql, arguments, error);
+    *changed = sqlite3_changes(index->writer->sqlite) > 0;
+    return vx_index_finish(index, code, error);
+}
+
+enum vx_code vx_index_change(struct vx_index *index, const char *sql, struct vx_arguments arguments,
+                             struct vx_error *error)
+{
+    return change(index, sql, arguments, &(bool){false}, error);
+}
+
+enum vx_code vx_index_delete(struct vx_index *index, const char *sql, struct vx_arguments arguments,
+                             struct vx_error *error)
+{
+    for (bool changed = true; changed;)
+        VX_TRY(change(index, sql, arguments, &changed, error));
+    return VX_OK;
 }
 
 enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
@@ -165,11 +192,8 @@ enum vx_code vx_index_create(struct vx_index *index, const char *name,
 
 enum vx_code vx_index_probe(struct vx_index *index, struct vx_error *error)
 {
-    enum vx_code code = vx_index_begin(index, error);
     /* Larger than most commits, so that a disk with only a few bytes left does not pass. */
-    if (code == VX_OK)
-        code = vx_db_run(index->writer,
-                         "REPLACE INTO probe (rowid, ballast) VALUES (1, randomblob(262144))",
-                         VX_NO_ARGUMENTS, error);
-    return vx_index_finish(index, code, error);
+    return vx_index_change(index,
+                           "REPLACE INTO probe (rowid, ballast) VALUES (1, randomblob(262144))",
+                           VX_NO_ARGUMENTS, error);
 }

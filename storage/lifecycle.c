@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "storage/assets.h"
 #include "storage/copy.h"
-#include "storage/folder.h"
 
 /* Within a transaction. */
 static enum vx_code adopt(struct vx_folder *folder, const struct vx_copier *copier,
@@ -12,6 +12,7 @@ static enum vx_code adopt(struct vx_folder *folder, const struct vx_copier *copi
     uint64_t doc = 0;
     VX_TRY(vx_index_add_doc(folder->index.writer, name, &doc, error));
     VX_TRY(vx_index_add_root(folder->index.writer, doc, root, error));
+    VX_TRY(vx_share_assets(folder->index.writer, copier->from->stored.number, doc, error));
     /* A fork that was cut short may have left a folder under a number that was never given out. */
     struct vx_path home = vx_doc_folder(folder, doc);
     VX_TRY(vx_make_folder(folder->regions.text, error));
@@ -46,17 +47,6 @@ enum vx_code vx_store_fork(struct vx_stored *stored, struct vx_doc *version, con
     return code;
 }
 
-static enum vx_code change_rows(struct vx_index *index, const char *sql, uint64_t doc,
-                                bool *changed, struct vx_error *error)
-{
-    enum vx_code code = vx_index_begin(index, error);
-    if (code == VX_OK)
-        code = vx_db_run(index->writer, sql, VX_ARGUMENTS(vx_number(doc)), error);
-    *changed = sqlite3_changes(index->writer->sqlite) > 0;
-    return vx_index_finish(index, code, error);
-}
-
-/* A few rows at a time, so that other documents' commits get their turns. */
 #define DELETE_SOME(table)                                                                         \
     "DELETE FROM " table " WHERE key IN (SELECT key FROM " table                                   \
     " WHERE key BETWEEN ?1 << 40 AND (?1 + 1 << 40) - 1 LIMIT 256)"
@@ -71,6 +61,7 @@ static enum vx_code remove_doc(struct vx_folder *folder, uint64_t doc, struct vx
         "DELETE FROM rejections WHERE doc = ?",
         "DELETE FROM peers WHERE doc = ?",
         "DELETE FROM epochs WHERE doc = ?",
+        "DELETE FROM assets WHERE doc = ?",
         "DELETE FROM docs WHERE number = ?",
     };
     pthread_rwlock_wrlock(&folder->removing);
@@ -80,8 +71,7 @@ static enum vx_code remove_doc(struct vx_folder *folder, uint64_t doc, struct vx
     if (code == VX_OK && access(folder->regions.text, F_OK) == 0)
         code = vx_sync_folder(folder->regions.text, error);
     for (size_t i = 0; code == VX_OK && i < sizeof deletions / sizeof *deletions; i++)
-        for (bool changed = true; code == VX_OK && changed;)
-            code = change_rows(&folder->index, deletions[i], doc, &changed, error);
+        code = vx_index_delete(&folder->index, deletions[i], VX_ARGUMENTS(vx_number(doc)), error);
     return code;
 }
 
@@ -89,10 +79,10 @@ static enum vx_code remove_doc(struct vx_folder *folder, uint64_t doc, struct vx
 enum vx_code vx_store_purge(struct vx_stored *stored, struct vx_error *error)
 {
     struct vx_folder *folder = vx_folder_of(stored);
-    bool changed = false;
-    VX_TRY(change_rows(&folder->index, "UPDATE docs SET name = NULL WHERE number = ?",
-                       stored->number, &changed, error));
-    return remove_doc(folder, stored->number, error);
+    VX_TRY(vx_index_change(&folder->index, "UPDATE docs SET name = NULL WHERE number = ?",
+                           VX_ARGUMENTS(vx_number(stored->number)), error));
+    VX_TRY(remove_doc(folder, stored->number, error));
+    return vx_sweep_assets(folder, error);
 }
 
 enum vx_code vx_finish_purges(struct vx_folder *folder, struct vx_error *error)

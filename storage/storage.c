@@ -8,8 +8,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "storage/assets.h"
 #include "storage/compression.h"
-#include "storage/folder.h"
 
 struct vx_path vx_doc_folder(const struct vx_folder *folder, uint64_t doc)
 {
@@ -214,7 +214,10 @@ static enum vx_code open_folder(struct vx_folder *storage, const char *folder,
     struct vx_error trouble;
     if (vx_remove_folder(storage->drafts.text, &trouble) != VX_OK)
         storage->trouble = trouble;
-    return vx_finish_purges(storage, error);
+    VX_TRY(vx_finish_purges(storage, error));
+    if (vx_sweep_assets(storage, &trouble) != VX_OK)
+        storage->trouble = trouble;
+    return VX_OK;
 }
 
 static enum vx_code view_folder(struct vx_folder *storage, const char *folder, bool *is_served,
@@ -250,6 +253,10 @@ static enum vx_code open_store(const char *folder, size_t cache_bytes, struct vx
                                        .sweep = vx_store_sweep,
                                        .fork = vx_store_fork,
                                        .purge = vx_store_purge,
+                                       .put_asset = vx_store_put_asset,
+                                       .get_asset = vx_store_get_asset,
+                                       .list_assets = vx_store_list_assets,
+                                       .drop_asset = vx_store_drop_asset,
                                        .find_user = find_user,
                                        .read_log = read_log,
                                        .find_peer = find_peer,
@@ -258,6 +265,7 @@ static enum vx_code open_store(const char *folder, size_t cache_bytes, struct vx
     storage->regions = vx_path(folder, "regions");
     storage->drafts = vx_path(folder, "drafts");
     storage->removing = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    storage->uploading = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     storage->lock = -1;
     /* The rest is for the allocator's overhead, the index and the work in hand. */
     vx_cache_init(&storage->cache, cache_bytes - cache_bytes / 5);

@@ -42,7 +42,7 @@ static enum vx_code decode(struct vx_session *session, struct vx_error *error)
     struct vx_inbox *inbox = &session->inbox;
     const struct vx_frame *frame = inbox->frames;
     inbox->value = (struct vx_value){.type = VX_NIL};
-    if (!session->is_call || frame->bytes.size)
+    if (!session->is_call || (frame->bytes.size && !session->is_raw))
         VX_TRY(vx_decode(frame->spelling, vx_buf_str(&frame->bytes), &inbox->arena, &inbox->value,
                          error));
     inbox->decoded = true;

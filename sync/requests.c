@@ -42,6 +42,8 @@ static const struct vx_method methods[] = {
     {"snapshot.create", VX_ADMIN, vx_serve_snapshot_create, NULL},
     {"snapshot.delete", VX_ADMIN, vx_serve_snapshot_delete, NULL},
     {"snapshot.list", VX_VIEWER, vx_serve_snapshot_list, NULL},
+    {"asset.list", VX_VIEWER, vx_serve_asset_list, NULL},
+    {"asset.delete", VX_ADMIN, vx_serve_asset_delete, NULL},
 };
 
 static const struct vx_method admin_methods[] = {
@@ -102,6 +104,17 @@ enum vx_code vx_on_call(struct vx_session *session, const struct vx_value *param
     return session->method ? serve(session, &request) : vx_serve_list(session, &request);
 }
 
+typedef enum vx_code admitter(struct vx_session *session, struct vx_str token, struct vx_str what);
+
+static void open_call(struct vx_session *session, enum vx_spelling spelling, admitter *admit,
+                      struct vx_str token, struct vx_str what)
+{
+    session->is_call = true;
+    session->spelling = spelling;
+    if (!session->ended && admit(session, token, what) != VX_OK)
+        vx_session_end(session, &session->error);
+}
+
 static enum vx_code admit_call(struct vx_session *session, struct vx_str token,
                                struct vx_str method)
 {
@@ -117,10 +130,7 @@ static enum vx_code admit_call(struct vx_session *session, struct vx_str token,
 void vx_session_call(struct vx_session *session, enum vx_spelling spelling, struct vx_str token,
                      struct vx_str method)
 {
-    session->is_call = true;
-    session->spelling = spelling;
-    if (!session->ended && admit_call(session, token, method) != VX_OK)
-        vx_session_end(session, &session->error);
+    open_call(session, spelling, admit_call, token, method);
 }
 
 static enum vx_code admit_admin(struct vx_session *session, struct vx_str token,
@@ -137,8 +147,23 @@ static enum vx_code admit_admin(struct vx_session *session, struct vx_str token,
 void vx_session_call_admin(struct vx_session *session, enum vx_spelling spelling,
                            struct vx_str token, struct vx_str method)
 {
-    session->is_call = true;
-    session->spelling = spelling;
-    if (!session->ended && admit_admin(session, token, method) != VX_OK)
-        vx_session_end(session, &session->error);
+    open_call(session, spelling, admit_admin, token, method);
+}
+
+static enum vx_code admit_transfer(struct vx_session *session, struct vx_str token,
+                                   struct vx_str hash)
+{
+    static const struct vx_method upload = {"an upload", VX_EDITOR, vx_serve_upload, NULL},
+                                  download = {"a download", VX_VIEWER, vx_serve_download, NULL};
+    session->method = hash.bytes ? &download : &upload;
+    VX_TRY(vx_session_admit(session, token));
+    VX_TRY(vx_session_require(session, session->method->role, session->method->name));
+    return hash.bytes ? vx_read_asset_hash(hash, &session->asset, &session->error) : VX_OK;
+}
+
+void vx_session_call_asset(struct vx_session *session, enum vx_spelling spelling,
+                           struct vx_str token, struct vx_str hash)
+{
+    session->is_raw = true;
+    open_call(session, spelling, admit_transfer, token, hash);
 }

@@ -40,6 +40,10 @@ enum vx_code vx_request_creation(struct vx_session *session, const struct vx_val
 /* reads.c */
 vx_server vx_serve_read;
 
+/* assets.c */
+vx_server vx_serve_upload, vx_serve_download, vx_serve_asset_list, vx_serve_asset_delete;
+enum vx_code vx_read_asset_hash(struct vx_str text, struct vx_asset *asset, struct vx_error *error);
+
 /* diff.c */
 vx_server vx_serve_diff;
 

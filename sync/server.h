@@ -50,14 +50,19 @@ void vx_hub_free(struct vx_hub *hub);
 /* A session with the document `name`, or NULL if memory ran out. */
 struct vx_session *vx_session_open(struct vx_hub *hub, struct vx_str name, void *connection);
 
+typedef void vx_call_starter(struct vx_session *session, enum vx_spelling spelling,
+                             struct vx_str token, struct vx_str method);
+
 /* Makes a new session serve one request. Its only frame in is the `params`, and its only frame out
  * the result. Without a `method` it lists the documents. */
-void vx_session_call(struct vx_session *session, enum vx_spelling spelling, struct vx_str token,
-                     struct vx_str method);
+vx_call_starter vx_session_call;
 
 /* The same for a method that concerns the whole server, in a session without a name. */
-void vx_session_call_admin(struct vx_session *session, enum vx_spelling spelling,
-                           struct vx_str token, struct vx_str method);
+vx_call_starter vx_session_call_admin;
+
+/* The same for an asset. With its hash as the `method`, the result is its image as it is. Without
+ * one, the frame in is a new image, which the host must keep within VX_MAX_ASSET_BYTES. */
+vx_call_starter vx_session_call_asset;
 
 /* Takes the next piece of a frame. */
 void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, struct vx_str piece,

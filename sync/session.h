@@ -39,8 +39,10 @@ struct vx_session {
     char name[VX_MAX_DOC_NAME_BYTES + 1];
     enum vx_spelling spelling;
     bool is_call;
+    bool is_raw;                    /* Its frame is not to be decoded. */
     const struct vx_method *method; /* Of a call. */
     struct vx_tour tour;
+    struct vx_asset asset; /* That a call downloads. */
 
     int64_t opened_ms;
     bool admitted, found_log_down;

@@ -25,7 +25,7 @@ enum voxsync_code vxc_endpoint_init(struct vxc_endpoint *endpoint,
 /* Points it at the server's admin methods instead. */
 void vxc_endpoint_to_admin(struct vxc_endpoint *endpoint);
 
-/* Adds `/name` to the path, which has room for two. `what` says in an error what it names. */
+/* Adds `/name` to the path, which has room for three. `what` says in an error what it names. */
 enum voxsync_code vxc_endpoint_descend(struct vxc_endpoint *endpoint, const char *what,
                                        const char *name, struct voxsync_error *error);
 

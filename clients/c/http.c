@@ -4,6 +4,7 @@
 
 #include "failure.h"
 #include "net.h"
+#include "sync/image.h"
 #include "sync/spelling.h"
 #include "translate.h"
 
@@ -18,6 +19,8 @@ struct exchange {
     struct vxc_net net;
     struct vx_arena arena;
     struct vx_buf body; /* Empty for a GET, and once it is sent. */
+    bool is_upload;
+    size_t *image_size; /* Of a download, whose result is its bytes. */
     struct vx_buf reply;
     enum vx_spelling spelling;
     unsigned status;
@@ -41,7 +44,8 @@ static int add_headers(struct exchange *exchange, struct lws *wsi, unsigned char
     if (exchange->body.size == 0)
         return 0;
     lws_client_http_body_pending(wsi, 1);
-    return add_header(wsi, "content-type:", MSGPACK_TYPE, at, end) ||
+    return add_header(wsi, "content-type:",
+                      exchange->is_upload ? "application/octet-stream" : MSGPACK_TYPE, at, end) ||
            lws_add_http_header_content_length(wsi, exchange->body.size - LWS_PRE, at, end);
 }
 
@@ -108,9 +112,23 @@ static int on_event(struct vxc_net *net, struct lws *wsi, enum lws_callback_reas
     }
 }
 
+static char *take_image(struct exchange *exchange)
+{
+    struct vx_buf image = exchange->reply;
+    if (!vx_image_type(vx_buf_str(&image))) {
+        vxc_net_blame_status(&exchange->net, exchange->status);
+        return NULL;
+    }
+    exchange->reply = (struct vx_buf){0};
+    *exchange->image_size = image.size;
+    return image.bytes;
+}
+
 /* Gives the result, or leaves the cause in the net. */
 static char *read_reply(struct exchange *exchange)
 {
+    if (exchange->image_size && exchange->status == HTTP_STATUS_OK)
+        return take_image(exchange);
     struct vx_value reply;
     struct vx_error fault;
     struct vx_buf text = {0};
@@ -137,7 +155,7 @@ static enum voxsync_code perform(struct exchange *exchange, uint32_t timeout_ms,
     int64_t deadline_ms = vxc_deadline_ms(timeout_ms);
     net->on_event = on_event;
     VXC_TRY(vxc_net_open(net, ANSWER_S, error));
-    vxc_net_dial(net, exchange->body.size ? "POST" : "GET");
+    vxc_net_dial(net, exchange->is_upload ? "PUT" : exchange->body.size ? "POST" : "GET");
     while (net->open && !exchange->complete) {
         if (vxc_now_ms() >= deadline_ms) {
             vxc_net_blame_silence(net, timeout_ms, error);
@@ -174,6 +192,14 @@ enum voxsync_code voxsync_list(const struct voxsync_server *server, char **resul
     return finish(&exchange, prepared, server, result, error);
 }
 
+static enum voxsync_code aim_at_document(struct exchange *exchange,
+                                         const struct voxsync_server *server, const char *document,
+                                         struct voxsync_error *error)
+{
+    VXC_TRY(vxc_endpoint_init(&exchange->net.endpoint, server, error));
+    return vxc_endpoint_descend(&exchange->net.endpoint, "document", document, error);
+}
+
 /* Goes on from where the endpoint points. */
 static enum voxsync_code prepare_post(struct exchange *exchange, const char *method,
                                       const char *params, struct voxsync_error *error)
@@ -188,9 +214,7 @@ enum voxsync_code voxsync_post(const struct voxsync_server *server, const char *
                                struct voxsync_error *error)
 {
     struct exchange exchange = {0};
-    enum voxsync_code prepared = vxc_endpoint_init(&exchange.net.endpoint, server, error);
-    if (prepared == VOXSYNC_OK)
-        prepared = vxc_endpoint_descend(&exchange.net.endpoint, "document", document, error);
+    enum voxsync_code prepared = aim_at_document(&exchange, server, document, error);
     if (prepared == VOXSYNC_OK)
         prepared = prepare_post(&exchange, method, params, error);
     return finish(&exchange, prepared, server, result, error);
@@ -206,4 +230,49 @@ enum voxsync_code voxsync_admin(const struct voxsync_server *server, const char 
         prepared = prepare_post(&exchange, method, params, error);
     }
     return finish(&exchange, prepared, server, result, error);
+}
+
+static enum voxsync_code aim_at_assets(struct exchange *exchange,
+                                       const struct voxsync_server *server, const char *document,
+                                       struct voxsync_error *error)
+{
+    VXC_TRY(aim_at_document(exchange, server, document, error));
+    return vxc_endpoint_descend(&exchange->net.endpoint, "method", "assets", error);
+}
+
+static enum voxsync_code prepare_upload(struct exchange *exchange, const void *image, size_t size,
+                                        struct voxsync_error *error)
+{
+    if (size > VOXSYNC_MAX_ASSET_BYTES)
+        return vxc_fail(error, VOXSYNC_TOO_LARGE, "an asset may have at most %d bytes",
+                        VOXSYNC_MAX_ASSET_BYTES);
+    vxc_net_begin(&exchange->body);
+    vx_buf_append(&exchange->body, image, size);
+    return exchange->body.failed ? vxc_out_of_memory(error) : VOXSYNC_OK;
+}
+
+enum voxsync_code voxsync_put_asset(const struct voxsync_server *server, const char *document,
+                                    const void *image, size_t size, char **result,
+                                    struct voxsync_error *error)
+{
+    struct exchange exchange = {.is_upload = true};
+    enum voxsync_code prepared = aim_at_assets(&exchange, server, document, error);
+    if (prepared == VOXSYNC_OK)
+        prepared = prepare_upload(&exchange, image, size, error);
+    return finish(&exchange, prepared, server, result, error);
+}
+
+enum voxsync_code voxsync_get_asset(const struct voxsync_server *server, const char *document,
+                                    const char *hash, void **image, size_t *size,
+                                    struct voxsync_error *error)
+{
+    struct exchange exchange = {.image_size = size};
+    char *result = NULL;
+    *size = 0;
+    enum voxsync_code prepared = aim_at_assets(&exchange, server, document, error);
+    if (prepared == VOXSYNC_OK)
+        prepared = vxc_endpoint_descend(&exchange.net.endpoint, "asset", hash, error);
+    enum voxsync_code code = finish(&exchange, prepared, server, &result, error);
+    *image = result;
+    return code;
 }

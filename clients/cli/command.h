@@ -88,4 +88,5 @@ enum exit_status run_configure(const struct invocation *call);
 enum exit_status run_delete(const struct invocation *call);
 enum exit_status run_undelete(const struct invocation *call);
 enum exit_status run_purge(const struct invocation *call);
+enum exit_status run_asset(const struct invocation *call);
 enum exit_status run_backup(const struct invocation *call);

@@ -13,6 +13,8 @@ const struct command commands[] = {
     {"watch", "DOC", "Print new revisions as JSON Lines", 1, 1, .own_options = 1U << OPTION_EFFECTS,
      .endless = true, .run = run_watch},
     {"call", "DOC METHOD [JSON]", "Send any request and print its result", 2, 3, .run = run_call},
+    {"asset", "VERB DOC [ARG...]",
+     "Manage atlas images: put FILE, get HASH FILE, list, delete HASH", 2, 4, .run = run_asset},
     {"log", "DOC", "List revisions, the newest first", 1, 1,
      .own_options = FILTER_OPTIONS | 1U << OPTION_LIMIT, .run = run_log},
     {"blame", "DOC X,Y,Z", "Show who last changed a cell", 2, 2,

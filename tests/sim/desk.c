@@ -66,9 +66,40 @@ void desk_clear(void)
     desk_set_up(NULL);
 }
 
+/* The result is appended to `raw`, or else becomes the desk's `answer`. */
+static enum vx_code exchange(vx_call_starter *start, const char *user, struct vx_str what,
+                             struct vx_str body, struct vx_buf *raw)
+{
+    struct connection connection = {0};
+    struct vx_session *session = vx_session_open(desk.hub, vx_str(desk.doc), &connection);
+    struct vx_buf space = {0};
+    struct vx_output output = {0};
+    start(session, VX_JSON, vx_str(user), what);
+    host_drain(&desk.host, desk.hub);
+    vx_session_receive(session, VX_JSON, body, true);
+    while (!output.is_last) {
+        host_drain(&desk.host, desk.hub);
+        require(connection.woken, "the call \"%.*s\" is stuck", VX_QUOTE(what));
+        connection.woken = false;
+        output = vx_session_output(session, &space);
+    }
+    vx_arena_reset(&desk.arena);
+    if (raw && output.code == VX_OK)
+        vx_buf_append_str(raw, output.frame);
+    else
+        desk.answer = parse_json(&desk.arena, output.frame);
+    if (output.code != VX_OK) {
+        struct vx_str message = str_at(field(&desk.answer, "error"), "message");
+        vx_error_set(&desk.error, output.code, "%.*s", (int)message.size, message.bytes);
+    }
+    vx_session_close(session);
+    vx_buf_free(&space);
+    return output.code;
+}
+
 enum vx_code try_call(const char *user, const char *method, const char *format, ...)
 {
-    struct vx_buf params = {0}, space = {0};
+    struct vx_buf params = {0};
     va_list arguments;
     va_start(arguments, format);
     print(&params, "{");
@@ -76,28 +107,19 @@ enum vx_code try_call(const char *user, const char *method, const char *format, 
     print(&params, "}");
     va_end(arguments);
 
-    struct connection connection = {0};
-    struct vx_session *session = vx_session_open(desk.hub, vx_str(desk.doc), &connection);
-    struct vx_output output = {0};
-    vx_session_call(session, VX_JSON, vx_str(user), vx_str(method));
-    host_drain(&desk.host, desk.hub);
-    vx_session_receive(session, VX_JSON, vx_buf_str(&params), true);
-    while (!output.is_last) {
-        host_drain(&desk.host, desk.hub);
-        require(connection.woken, "%s is stuck", method);
-        connection.woken = false;
-        output = vx_session_output(session, &space);
-    }
-    vx_arena_reset(&desk.arena);
-    desk.answer = parse_json(&desk.arena, output.frame);
-    if (output.code != VX_OK) {
-        struct vx_str message = str_at(field(&desk.answer, "error"), "message");
-        vx_error_set(&desk.error, output.code, "%.*s", (int)message.size, message.bytes);
-    }
-    vx_session_close(session);
+    enum vx_code code = exchange(vx_session_call, user, vx_str(method), vx_buf_str(&params), NULL);
     vx_buf_free(&params);
-    vx_buf_free(&space);
-    return output.code;
+    return code;
+}
+
+enum vx_code try_upload(const char *user, struct vx_str image)
+{
+    return exchange(vx_session_call_asset, user, (struct vx_str){0}, image, NULL);
+}
+
+enum vx_code try_download(const char *user, const char *hash, struct vx_buf *image)
+{
+    return exchange(vx_session_call_asset, user, vx_str(hash), vx_str(""), image);
 }
 
 struct vx_session *desk_greet(struct connection *connection, const char *area)

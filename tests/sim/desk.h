@@ -35,6 +35,10 @@ void desk_restart(bool crashes);
 PRINTS_AT(3) enum vx_code try_call(const char *user, const char *method, const char *format, ...);
 #define call(...) assert_ok(try_call(__VA_ARGS__), &desk.error)
 
+enum vx_code try_upload(const char *user, struct vx_str image);
+/* Appends to `image`. */
+enum vx_code try_download(const char *user, const char *hash, struct vx_buf *image);
+
 #define COMMANDS(text) "'commands':[" text "]"
 
 /* Opens a socket's session, which the caller closes. */

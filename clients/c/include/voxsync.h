@@ -72,6 +72,21 @@ VOXSYNC_API enum voxsync_code voxsync_admin(const struct voxsync_server *server,
                                             const char *params, char **result,
                                             struct voxsync_error *error);
 
+#define VOXSYNC_MAX_ASSET_BYTES (8 << 20)
+
+/* Uploads a PNG, JPEG, GIF or WebP image: {"hash":…,"type":…,"bytes":…}. The hash is for a
+ * blockset's "asset". */
+VOXSYNC_API enum voxsync_code voxsync_put_asset(const struct voxsync_server *server,
+                                                const char *document, const void *image,
+                                                size_t size, char **result,
+                                                struct voxsync_error *error);
+
+/* Downloads one. `*image` is for the caller to free(), or NULL after a failure. */
+VOXSYNC_API enum voxsync_code voxsync_get_asset(const struct voxsync_server *server,
+                                                const char *document, const char *hash,
+                                                void **image, size_t *size,
+                                                struct voxsync_error *error);
+
 /* Whether the URL is well-formed and names something other than loopback. It sends nothing. */
 VOXSYNC_API bool voxsync_is_remote(const struct voxsync_server *server);
 

@@ -19,7 +19,7 @@
 
 struct promise {
     const char *doc;
-    char version[48]; /* The field of a read that asks for it. */
+    char version[80]; /* The field of a read that asks for it, or the hash of an asset. */
     uint64_t content;
     size_t moment; /* Of the answer, in its act's trace. */
 };
@@ -98,9 +98,20 @@ static void insist(const char *method, const char *params)
             drive.fault.operation, drive.fault.path.text, method, desk.error.message);
 }
 
+static enum vx_code read_asset(const char *hash, uint64_t *content)
+{
+    struct vx_buf image = {0};
+    enum vx_code code = try_download("ada", hash, &image);
+    *content = XXH3_64bits(image.bytes, image.size);
+    vx_buf_free(&image);
+    return code;
+}
+
 /* The digest comes from the pointers alone, so the cells are read as well. */
 static enum vx_code read_content(const char *version, uint64_t *content)
 {
+    if (version[0] != '\'')
+        return read_asset(version, content);
     VX_TRY(try_call("ada", "digest", "%s", version));
     uint64_t digest = hex_at(&desk.answer, "digest");
     VX_TRY(try_call("ada", "read", SITE ",%s", version));
@@ -169,6 +180,24 @@ static void take_snapshot(const char *name)
     take_promise(made);
 }
 
+/* It spans pages of the index. */
+static struct promise upload_atlas(void)
+{
+    char image[6000] = "GIF89a";
+    for (size_t i = strlen(image); i < sizeof image; i++)
+        image[i] = (char)random_next(&play.random);
+    enum vx_code code = try_upload("ada", (struct vx_str){image, sizeof image});
+    if (code != VX_OK) {
+        recover_from(code);
+        assert_ok(try_upload("ada", (struct vx_str){image, sizeof image}), &desk.error);
+    }
+    struct promise made = {0};
+    struct vx_str hash = str_at(&desk.answer, "hash");
+    memcpy(made.version, hash.bytes, hash.size);
+    take_promise(made);
+    return made;
+}
+
 static void found_a_world(void)
 {
     insist("create", "");
@@ -194,8 +223,10 @@ static void restore_and_fork(void)
     edit(MIRROR("a"));
     edit("{'action':'restored','snapshot':'first'}");
     scatter();
+    struct promise atlas = upload_atlas();
     insist("fork", "'name':'copy'");
     desk.doc = "copy";
+    take_promise(atlas);
     promise_revision(0);
     scatter();
     fork_and_purge();
