@@ -28,6 +28,10 @@ struct vx_carry {
 
 enum vx_code vx_carry_change(struct vx_carry *carry, struct vx_doc *from, struct vx_doc *to);
 
+/* carry_voxels.c: drops the chunks that two versions share, which changes nothing of what carrying
+ * or claiming them does, unless by force. After a failure, release both. */
+enum vx_code vx_carry_narrow(struct vx_doc **from, struct vx_doc **to, struct vx_work *work);
+
 /* carry_cells.c: undoes a change that was not `beyond_cells`, from its commands and old cells. */
 enum vx_code vx_carry_back_cells(struct vx_carry *carry, const struct vx_value *commands,
                                  size_t command_count, const struct vx_value *old_cells,
@@ -41,7 +45,8 @@ enum vx_code vx_claim_cells(struct vx_carry *carry, const struct vx_value *comma
                             size_t command_count, const struct vx_value *old_cells,
                             size_t old_cell_count);
 
-/* carry_claims.c: for any edit, in one layer. `spots` is a box of the world less its shift. */
+/* carry_claims.c: for any edit, in one layer; quickest if narrowed. `spots` is a box of the world
+ * less its shift. */
 enum vx_code vx_claim_change(struct vx_carry *carry, const struct vx_doc *before,
                              const struct vx_doc *after, uint32_t handle, struct vx_box spots);
 void vx_claims_free(struct vx_carry *carry);

@@ -67,21 +67,13 @@ struct claiming {
     struct vx_part *trees[NOW];
 };
 
-static enum vx_code pick_pair(void *context, struct vx_point key, struct vx_part *before,
-                              struct vx_part *after)
-{
-    struct claiming *claiming = context;
-    if (!vx_boxes_meet(claiming->keys, vx_cube(key, 1)))
-        return VX_OK;
-    VX_TRY(vx_tree_put(&claiming->trees[BEFORE], key, before, claiming->carry->work));
-    return vx_tree_put(&claiming->trees[AFTER], key, after, claiming->carry->work);
-}
-
 static enum vx_code claim_chunk(void *context, struct vx_point key, struct vx_part *before,
                                 struct vx_part *after)
 {
     struct claiming *claiming = context;
     struct vx_work *work = claiming->carry->work;
+    if (!vx_boxes_meet(claiming->keys, vx_cube(key, 1)))
+        return VX_OK;
     struct vx_part *leaves[GRIDS] = {before, after}, **marks = &claiming->claim->cells.chunks;
     struct vx_grid grids[GRIDS];
     enum vx_code code = vx_tree_get(claiming->layer->chunks, key, work, &leaves[NOW]);
@@ -104,7 +96,8 @@ static enum vx_code claim_chunks(struct claiming *claiming, const struct vx_laye
                                  const struct vx_layer *after)
 {
     struct vx_carry *carry = claiming->carry;
-    VX_TRY(vx_tree_diff(before->chunks, after->chunks, carry->work, pick_pair, claiming));
+    claiming->trees[BEFORE] = vx_retain(before->chunks);
+    claiming->trees[AFTER] = vx_retain(after->chunks);
     VX_TRY(vx_claim_open(carry, claiming->layer, &claiming->claim));
     for (unsigned tree = BEFORE; tree < NOW; tree++)
         VX_TRY(
@@ -127,7 +120,7 @@ enum vx_code vx_claim_change(struct vx_carry *carry, const struct vx_doc *before
     if (!old || !new || !claiming.layer || old->era != new->era ||
         claiming.layer->era != new->era || !vx_point_equal(old->anchor, new->anchor))
         return VX_OK;
-    claiming.keys = vx_keys_of(vx_box_moved(spots, vx_negate(new->anchor)));
+    claiming.keys = vx_keys_of(vx_box_moved(spots, vx_negate(claiming.layer->anchor)));
     enum vx_code code = claim_chunks(&claiming, old, new);
     vx_release(claiming.trees[BEFORE]);
     vx_release(claiming.trees[AFTER]);

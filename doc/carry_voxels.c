@@ -82,12 +82,41 @@ static enum vx_code carry_chunk(void *context, struct vx_point key, struct vx_pa
     return code;
 }
 
+struct narrowing {
+    struct vx_part *from, *to;
+    struct vx_work *work;
+};
+
 static enum vx_code keep_pair(void *context, struct vx_point key, struct vx_part *from,
                               struct vx_part *to)
 {
-    struct carrying *carrying = context;
-    VX_TRY(vx_tree_put(&carrying->trees[FROM], key, from, carrying->carry->work));
-    return vx_tree_put(&carrying->trees[TO], key, to, carrying->carry->work);
+    struct narrowing *kept = context;
+    VX_TRY(vx_tree_put(&kept->from, key, from, kept->work));
+    return vx_tree_put(&kept->to, key, to, kept->work);
+}
+
+/* Leaves two trees only the chunks in which they differ. */
+static enum vx_code narrow(struct vx_part **from, struct vx_part **to, struct vx_work *work)
+{
+    struct narrowing kept = {.work = work};
+    enum vx_code code = vx_tree_diff(*from, *to, work, keep_pair, &kept);
+    vx_release(*from);
+    vx_release(*to);
+    *from = kept.from;
+    *to = kept.to;
+    return code;
+}
+
+enum vx_code vx_carry_narrow(struct vx_doc **from, struct vx_doc **to, struct vx_work *work)
+{
+    VX_TRY(vx_doc_own(from, work));
+    VX_TRY(vx_doc_own(to, work));
+    for (uint32_t i = 0; i < (*to)->layer_count; i++) {
+        struct vx_layer *layer = &(*to)->layers[i], *was = vx_doc_twin(*from, layer->handle, i);
+        if (was && vx_point_equal(was->anchor, layer->anchor))
+            VX_TRY(narrow(&was->chunks, &layer->chunks, work));
+    }
+    return VX_OK;
 }
 
 /* Makes trees[NOW], in the space of `anchor`. */
@@ -108,17 +137,15 @@ static enum vx_code carry_trees(struct carrying *carrying,
         carrying->trees[NOW] = vx_retain(layers[TO]->chunks);
         return VX_OK;
     }
+    for (unsigned version = NOW; version < VERSIONS; version++)
+        carrying->trees[version] = vx_retain(layers[version]->chunks);
     /* After someone's rebase, only the chunks that the change wrote need to follow it. */
-    bool picks = vx_point_equal(layers[FROM]->anchor, layers[TO]->anchor) &&
-                 !vx_point_equal(layers[FROM]->anchor, anchor);
-    if (picks)
-        VX_TRY(vx_tree_diff(layers[FROM]->chunks, layers[TO]->chunks, work, keep_pair, carrying));
-    for (unsigned version = NOW; version < VERSIONS; version++) {
-        if (version == NOW || !picks)
-            carrying->trees[version] = vx_retain(layers[version]->chunks);
+    if (vx_point_equal(layers[FROM]->anchor, layers[TO]->anchor) &&
+        !vx_point_equal(layers[FROM]->anchor, anchor))
+        VX_TRY(narrow(&carrying->trees[FROM], &carrying->trees[TO], work));
+    for (unsigned version = NOW; version < VERSIONS; version++)
         VX_TRY(vx_carry_align(carrying->carry, &carrying->trees[version], layers[version]->anchor,
                               anchor));
-    }
     return vx_tree_diff(carrying->trees[FROM], carrying->trees[TO], work, carry_chunk, carrying);
 }
 

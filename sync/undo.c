@@ -138,6 +138,10 @@ static enum vx_code find_versions(struct vx_stored *stored, struct revision *rev
         revision->grown_bytes = work->grown_bytes;
         if ((code = vx_replay(stored, &version, revision->number, work)) == VX_OK)
             revision->after = vx_doc_retain(version.doc);
+        /* Whole versions would make the replay copy each chunk that it writes. But a step that is
+         * undone at once is quicker whole. */
+        if (code == VX_OK && (count || !revision->is_selected))
+            code = vx_carry_narrow(&revision->before, &revision->after, work);
         while (held > count + 1 &&
                work->grown_bytes - revisions[held - 1].grown_bytes > VERSION_BYTES)
             drop_versions(&revisions[--held]);

@@ -213,11 +213,44 @@ TEST(undo_spares_exactly_the_cells_that_others_have_written)
     each_seed(4, share_a_cube);
 }
 
+static void wreck_a_cube(uint64_t seed)
+{
+    struct random random = {seed};
+    struct vx_box cube = vx_cube(vx_point_all(-EDGE / 2), EDGE);
+    struct picture before = {0}, expected = {0};
+    desk_clear();
+    call("admin", "submit", COMMANDS(ADD_LAYER("a")));
+    call("eve", "submit", COMMANDS(ADD_LAYER("lair")));
+    for (unsigned i = 0; i < SUBMITS; i++) {
+        disturb(&random);
+        if (one_in(&random, 10))
+            cube = shift_layer(&random, cube);
+        bool is_vandal = !one_in(&random, 3);
+        draw(&random, is_vandal ? "eve" : "bob", cube);
+        struct picture after = look_at(cube);
+        for (size_t cell = 0; !is_vandal && cell < CELLS; cell++)
+            if (after.blocks[cell] != before.blocks[cell])
+                expected.blocks[cell] = after.blocks[cell];
+        before = after;
+    }
+    for (unsigned repeat = 0; repeat < 2; repeat++) {
+        call("admin", "submit", COMMANDS("{'action':'rolled-back','users':['eve'],'since':0}"));
+        struct picture actual = look_at(cube);
+        assert_memory_equal(&actual, &expected, sizeof actual);
+    }
+}
+
+TEST(a_rollback_leaves_each_cell_as_the_others_last_wrote_it)
+{
+    each_seed(6, wreck_a_cube);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         DESK_TEST(undo_and_redo_pass_through_every_earlier_digest),
         DESK_TEST(undo_spares_exactly_the_cells_that_others_have_written),
+        DESK_TEST(a_rollback_leaves_each_cell_as_the_others_last_wrote_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
