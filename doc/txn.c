@@ -85,6 +85,9 @@ enum vx_code vx_txn_add_layer(struct vx_txn *txn, struct vx_layer layer,
 
 enum vx_code vx_txn_rewrite(struct vx_txn *txn, const struct vx_layer_fields *fields, bool *changed)
 {
+    struct vx_layer after = *txn->layer;
+    after.fields = *fields;
+    VX_TRY(vx_change_tread_view(txn->change, txn->layer, &after, txn->work));
     struct vx_record *old = vx_retain(txn->layer->record);
     enum vx_code code = vx_layer_write(txn->layer, fields, txn->error);
     if (code == VX_OK)
@@ -99,9 +102,6 @@ enum vx_code vx_txn_update(struct vx_txn *txn, const struct vx_layer_fields *fie
                            void (*announce)(struct vx_buf *out, const struct vx_layer *layer))
 {
     bool changed = false;
-    struct vx_layer after = *txn->layer;
-    after.fields = *fields;
-    VX_TRY(vx_change_tread_view(txn->change, txn->layer, &after, txn->work));
     VX_TRY(vx_txn_rewrite(txn, fields, &changed));
     if (changed)
         announce(vx_txn_emit(txn), txn->layer);
