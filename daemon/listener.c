@@ -6,7 +6,10 @@
 #include <unistd.h>
 
 enum {
-    ACCEPTS_PER_TURN = 64
+    ACCEPTS_PER_TURN = 64,
+    /* The kernel ends a connection that takes no byte for this long. HTTP has no pings, so a reply
+     * that is never read would keep its memory for ever. */
+    STALL_MS = 90000,
 };
 
 static void accept_some(uv_poll_t *poll, int status, int events)
@@ -49,14 +52,15 @@ static enum vx_code resolve(const char *address, struct addrinfo **found, struct
                   : VX_OK;
 }
 
-/* Gives -1, with errno, if it fails. Accepted sockets inherit TCP_NODELAY. */
+/* Gives -1, with errno, if it fails. Accepted sockets inherit the TCP options. */
 static int listen_on(const struct addrinfo *place)
 {
-    int on = 1;
+    int on = 1, stall_ms = STALL_MS;
     int opened = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (opened < 0 ||
         (setsockopt(opened, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
          setsockopt(opened, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
+         setsockopt(opened, IPPROTO_TCP, TCP_USER_TIMEOUT, &stall_ms, sizeof stall_ms) == 0 &&
          bind(opened, place->ai_addr, place->ai_addrlen) == 0 && listen(opened, SOMAXCONN) == 0))
         return opened;
     int cause = errno;
