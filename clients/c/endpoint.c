@@ -45,6 +45,15 @@ static bool parse_url(struct vxc_endpoint *endpoint, const char *url)
     return true;
 }
 
+enum voxsync_code vxc_check_token(const char *token, struct voxsync_error *error)
+{
+    return is_word(token, NAME_CHARACTERS "~+/=", VXC_MAX_TOKEN_BYTES)
+               ? VOXSYNC_OK
+               : vxc_fail(error, VOXSYNC_MISUSE,
+                          "bad token: expected 1 to %d of A-Za-z0-9._-~+/= and no white space",
+                          VXC_MAX_TOKEN_BYTES - 1);
+}
+
 enum voxsync_code vxc_endpoint_init(struct vxc_endpoint *endpoint,
                                     const struct voxsync_server *server,
                                     struct voxsync_error *error)
@@ -54,10 +63,7 @@ enum voxsync_code vxc_endpoint_init(struct vxc_endpoint *endpoint,
         return vxc_fail(error, VOXSYNC_MISUSE,
                         "bad URL \"%.200s\": expected http[s]://HOST[:PORT][/PREFIX]",
                         server->url ? server->url : "");
-    if (!is_word(server->token, NAME_CHARACTERS "~+/=", sizeof endpoint->token))
-        return vxc_fail(error, VOXSYNC_MISUSE,
-                        "bad token: expected 1 to %d of A-Za-z0-9._-~+/= and no white space",
-                        VXC_MAX_TOKEN_BYTES - 1);
+    VXC_TRY(vxc_check_token(server->token, error));
     snprintf(endpoint->token, sizeof endpoint->token, "%s", server->token);
     return VOXSYNC_OK;
 }

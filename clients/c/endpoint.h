@@ -17,6 +17,8 @@ struct vxc_endpoint {
     bool secure;
 };
 
+enum voxsync_code vxc_check_token(const char *token, struct voxsync_error *error);
+
 /* Points the endpoint at the server's list of documents. */
 enum voxsync_code vxc_endpoint_init(struct vxc_endpoint *endpoint,
                                     const struct voxsync_server *server,

@@ -3,8 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "doc/fields.h"
-
 _Static_assert((int)VOXSYNC_STORAGE == (int)VX_STORAGE, "the protocol's codes are numbered alike");
 
 const char *voxsync_code_name(enum voxsync_code code)
@@ -32,6 +30,36 @@ void vxc_error_set(struct voxsync_error *error, enum voxsync_code code, const ch
     error->code = code;
 }
 
+static const enum voxsync_code blamed_codes[] = {[VX_BLAME_NETWORK] = VOXSYNC_UNREACHABLE,
+                                                 [VX_BLAME_PROTOCOL] = VOXSYNC_PROTOCOL,
+                                                 [VX_BLAME_ABANDONED] = VOXSYNC_ABANDONED};
+
+struct vx_cause vxc_cause_of(const struct voxsync_error *error)
+{
+    struct vx_cause cause = {.blame = VX_BLAME_ABANDONED};
+    while (cause.blame != VX_BLAME_REFUSAL && blamed_codes[cause.blame] != error->code)
+        cause.blame--;
+    vx_error_set(&cause.error, error->code <= VOXSYNC_STORAGE ? (enum vx_code)error->code : VX_BUSY,
+                 "%s", error->message);
+    return cause;
+}
+
+enum voxsync_code vxc_tell_cause(const struct vx_cause *cause, struct voxsync_error *error)
+{
+    vxc_tell(cause->error.code, &cause->error, error);
+    if (cause->blame != VX_BLAME_REFUSAL)
+        error->code = blamed_codes[cause->blame];
+    return error->code;
+}
+
+enum voxsync_code vxc_tell(enum vx_code code, const struct vx_error *fault,
+                           struct voxsync_error *error)
+{
+    if (code != VX_OK)
+        vxc_error_set(error, (enum voxsync_code)code, "%s", fault->message);
+    return (enum voxsync_code)code;
+}
+
 void vxc_blame_server(struct voxsync_error *error, const struct vx_error *fault)
 {
     if (fault->code == VX_BUSY)
@@ -43,13 +71,8 @@ void vxc_blame_server(struct voxsync_error *error, const struct vx_error *fault)
 enum vx_code vxc_read_error(const struct vx_value *map, struct voxsync_error *out,
                             struct vx_error *fault)
 {
-    struct vx_str name = {0}, message = {0};
-    VX_TRY(vx_get_str(map, "code", VX_REQUIRED, &name, fault));
-    VX_TRY(vx_get_str(map, "message", VX_REQUIRED, &message, fault));
-    enum voxsync_code code = VOXSYNC_PROTOCOL;
-    for (enum voxsync_code known = VOXSYNC_INVALID; known <= VOXSYNC_STORAGE; known++)
-        if (vx_str_is(name, voxsync_code_name(known)))
-            code = known;
-    vxc_error_set(out, code, "%.*s", (int)message.size, message.bytes);
+    struct vx_cause cause;
+    VX_TRY(vx_read_cause(map, &cause, fault));
+    vxc_tell_cause(&cause, out);
     return VX_OK;
 }

@@ -1,7 +1,7 @@
 /* Fills in the library's public errors. */
 #pragma once
 
-#include "doc/value.h"
+#include "sync/replica/replica.h"
 #include "voxsync.h"
 
 /* Returns from the calling function unless `call` gives VOXSYNC_OK. */
@@ -19,6 +19,14 @@
 
 __attribute__((format(printf, 3, 4))) void
 vxc_error_set(struct voxsync_error *error, enum voxsync_code code, const char *format, ...);
+
+/* Between the replica's terms and the library's. */
+struct vx_cause vxc_cause_of(const struct voxsync_error *error);
+enum voxsync_code vxc_tell_cause(const struct vx_cause *cause, struct voxsync_error *error);
+
+/* Passes on what a call into doc/ or the replica gave. */
+enum voxsync_code vxc_tell(enum vx_code code, const struct vx_error *fault,
+                           struct voxsync_error *error);
 
 /* Reports that what the server sent could not be read, for the reason in `fault`. */
 void vxc_blame_server(struct voxsync_error *error, const struct vx_error *fault);

@@ -8,14 +8,19 @@ enum {
     MAX_FRAME_BYTES = 16 << 20, /* Far above the protocol's limit. */
 };
 
+static bool is_wanted(const struct vxc_socket *socket)
+{
+    return socket->wanted == socket->connection;
+}
+
 static int send_frame(struct vxc_socket *socket, struct lws *wsi)
 {
     /* The event may come unasked, and writing over a buffered rest would corrupt the stream. */
-    if (!vxc_session_can_send(socket->session) || lws_partial_buffered(wsi))
+    if (!vx_replica_can_send(socket->replica) || lws_partial_buffered(wsi))
         return 0;
     socket->moved = true;
     vxc_net_begin(&socket->out);
-    vxc_session_put_frame(socket->session, &socket->out);
+    vx_replica_put_frame(socket->replica, &socket->out);
     return vxc_net_send(wsi, &socket->out, LWS_WRITE_BINARY) ? 0 : -1;
 }
 
@@ -28,10 +33,10 @@ static int take_piece(struct vxc_socket *socket, struct lws *wsi, const void *pi
         return -1;
     }
     if (lws_is_final_fragment(wsi)) {
-        vxc_session_take_frame(socket->session, vx_buf_str(&socket->in));
+        vx_replica_take_frame(socket->replica, socket->connection, vx_buf_str(&socket->in));
         vx_buf_reset(&socket->in);
     }
-    return socket->session->verdict == VXC_KEEP ? 0 : -1;
+    return is_wanted(socket) ? 0 : -1;
 }
 
 static int check_upgrade(struct vxc_net *net, struct lws *wsi)
@@ -53,20 +58,19 @@ static int on_event(struct vxc_net *net, struct lws *wsi, enum lws_callback_reas
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         socket->wsi = wsi;
         socket->moved = true;
+        vx_replica_opened(socket->replica, socket->connection);
         return 0;
     case LWS_CALLBACK_CLIENT_WRITEABLE:
-        return socket->session->verdict == VXC_KEEP ? send_frame(socket, wsi) : -1;
+        return is_wanted(socket) ? send_frame(socket, wsi) : -1;
     case LWS_CALLBACK_CLIENT_RECEIVE:
-        return socket->session->verdict == VXC_KEEP ? take_piece(socket, wsi, in, size) : -1;
+        return is_wanted(socket) ? take_piece(socket, wsi, in, size) : -1;
     default:
         return 0;
     }
 }
 
-enum voxsync_code vxc_socket_open(struct vxc_socket *socket, struct vxc_session *session,
-                                  struct voxsync_error *error)
+enum voxsync_code vxc_socket_open(struct vxc_socket *socket, struct voxsync_error *error)
 {
-    socket->session = session;
     socket->net.on_event = on_event;
     return vxc_net_open(&socket->net, HANDSHAKE_S, error);
 }
@@ -78,16 +82,27 @@ void vxc_socket_close(struct vxc_socket *socket)
     vx_buf_free(&socket->in);
 }
 
-void vxc_socket_dial(struct vxc_socket *socket)
-{
-    socket->wsi = NULL;
-    vx_buf_reset(&socket->in);
-    vxc_net_dial(&socket->net, NULL);
-}
-
 void vxc_socket_serve(struct vxc_socket *socket, int64_t until_ms)
 {
-    if (socket->net.open && socket->wsi && vxc_session_can_send(socket->session))
+    struct vxc_net *net = &socket->net;
+    if (socket->wanted && !socket->connection) {
+        socket->connection = socket->wanted;
+        socket->wsi = NULL;
+        vx_buf_reset(&socket->in);
+        vxc_net_dial(net, NULL);
+    }
+    if (net->open && socket->wsi && !is_wanted(socket))
+        lws_set_timeout(socket->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    else if (net->open && socket->wsi && vx_replica_can_send(socket->replica))
         lws_callback_on_writable(socket->wsi);
-    vxc_net_serve(&socket->net, until_ms);
+    if (net->open || !socket->connection)
+        vxc_net_serve(net, until_ms);
+    if (net->open || !socket->connection)
+        return;
+    uint32_t ended = socket->connection;
+    struct vx_cause cause = vxc_cause_of(&net->cause);
+    socket->wanted = is_wanted(socket) ? 0 : socket->wanted;
+    socket->connection = 0;
+    socket->moved = true;
+    vx_replica_closed(socket->replica, ended, &cause);
 }

@@ -25,6 +25,8 @@ static void on_status(void *document, const struct voxsync_change *change)
         note("the server cannot go on from the last revision shown; skipping to revision %" PRIu64,
              change->revision);
         break;
+    default:
+        break;
     }
 }
 

@@ -105,9 +105,5 @@ vx_taker vx_take_ack, vx_take_rejected, vx_take_response;
 /* Settles what a welcome says is settled. With VX_CONFLICT or VX_FORBIDDEN, it must stop. */
 vx_taker vx_settle_by_welcome;
 
-/* Reads the `code` and the `message` of a map from the server. */
-enum vx_code vx_read_cause(const struct vx_value *map, struct vx_cause *cause,
-                           struct vx_error *fault);
-
 /* Ends the requests that were sent or, once it has stopped, all that is open. */
 void vx_abandon(struct vx_replica *replica);

@@ -37,6 +37,10 @@ struct vx_cause {
     struct vx_error error;
 };
 
+/* Reads the `code` and the `message` of a map from the server. */
+enum vx_code vx_read_cause(const struct vx_value *map, struct vx_cause *cause,
+                           struct vx_error *fault);
+
 enum vx_event_kind {
     /* For the host to act on. */
     VX_EVENT_DIAL,    /* Open the connection `connection`. */

@@ -96,11 +96,12 @@ struct voxsync_client;
 
 /* How a submit or a request ended. */
 struct voxsync_outcome {
-    uint64_t tag;
+    uint64_t tag;                      /* 0 for a submit from the `edits_file`. */
     const struct voxsync_error *error; /* NULL after a success. */
     uint64_t revision;                 /* Of a submit: its own revision, or a later one. */
     const char *result;                /* Of a request that succeeded: JSON. */
-    uint64_t left_alone; /* Of an undo or a redo: how much later work it spared, if known. */
+    uint64_t left_alone;  /* Of an undo or a redo: how much later work it spared, if known. */
+    const char *commands; /* Of a submit that failed: the JSON array, to try it elsewhere. */
 };
 
 struct voxsync_revision {
@@ -111,32 +112,78 @@ struct voxsync_revision {
 };
 
 enum voxsync_status {
-    VOXSYNC_ONLINE,  /* Connected and caught up. */
-    VOXSYNC_OFFLINE, /* The connection is lost, and the client is reconnecting. */
-    VOXSYNC_SKIPPED, /* The revisions that on_revision missed are not to be had. */
+    VOXSYNC_ONLINE,   /* Connected and caught up. */
+    VOXSYNC_OFFLINE,  /* The connection is lost, and the client is reconnecting. */
+    VOXSYNC_SKIPPED,  /* The revisions that on_revision missed are not to be had. */
+    VOXSYNC_SYNCED,   /* The copy has its whole area again. */
+    VOXSYNC_DIVERGED, /* The copy was found to be wrong, and is fetched anew. */
+    VOXSYNC_UNSAVED,  /* The `edits_file` cannot be written. The client keeps trying. */
 };
 
 struct voxsync_change {
     enum voxsync_status status;
     uint64_t revision;                 /* The next one for on_revision is this plus 1. */
-    const struct voxsync_error *cause; /* Of VOXSYNC_OFFLINE. */
+    const struct voxsync_error *cause; /* Of VOXSYNC_OFFLINE, _DIVERGED and _UNSAVED. */
 };
 
-/* Callbacks are optional, and what they are handed lives until they return. They may call
- * voxsync_submit, voxsync_group and voxsync_request on their client, and nothing else. */
+struct voxsync_point {
+    int32_t x, y, z;
+};
+
+/* Which voxels a copy holds. */
+struct voxsync_area {
+    enum {
+        VOXSYNC_AREA_ALL,
+        VOXSYNC_AREA_NONE,
+        VOXSYNC_AREA_BOX, /* Every chunk that the box touches. `max` is exclusive. */
+    } kind;
+    struct voxsync_point min, max;
+};
+
+/* One thing that is no longer as it was in the copy. */
+struct voxsync_update {
+    enum {
+        VOXSYNC_LAYER,
+        VOXSYNC_TEMPLATE,
+        VOXSYNC_OBJECT_LAYER,
+        VOXSYNC_LIST, /* `id` is "blocks", "blocksets", "materialGroups" or "blendGroups". */
+    } kind;
+    const char *id;
+    bool added, removed;
+    bool fields;                        /* Its name, position, rank or the like. */
+    const struct voxsync_point *chunks; /* Their keys. */
+    size_t chunk_count;
+    const char *const *objects; /* Their ids. */
+    size_t object_count;
+};
+
+/* Callbacks are optional, and what they are handed lives until they return. They may call any
+ * function on their client that does not poll, block or close. */
 struct voxsync_options {
-    struct voxsync_server server;
+    struct voxsync_server server; /* With on_token, its `token` may be NULL. */
     const char *document;
     /* Names the undo history, so that a later client can go on with it. Only one client at a time
-     * may use a name. The default is a random one. */
+     * may use a name. The default is that in the `edits_file`, or a random one. */
     const char *client_id;
-    bool effects; /* on_revision gets every change to voxels as cells or stale boxes. */
+    /* Open submits are kept in this file, and a later client with it sends those that are left. */
+    const char *edits_file;
+    bool copy;                /* The client holds the document, with its own open submits on top. */
+    struct voxsync_area area; /* Of the copy. */
+    uint32_t check_ms;        /* Between two comparisons of the copy with the server's. 30 s. */
+    bool effects;             /* on_revision gets every change to voxels as cells or stale boxes. */
     void *context;
     /* Called exactly once for each queued submit and request. Submits end in their order. */
     void (*on_done)(void *context, const struct voxsync_outcome *outcome);
-    /* Called for each revision from the first connection on, once and in order. */
+    /* Called for each revision from the first connection on, once and in order. With a copy of less
+     * than everything, only for those that concern it, and without their numbers. */
     void (*on_revision)(void *context, const struct voxsync_revision *revision);
     void (*on_status)(void *context, const struct voxsync_change *change);
+    /* Called in each poll for all that has changed in the copy, by own submits too. */
+    void (*on_update)(void *context, const struct voxsync_update *update);
+    /* Gets each `peers` and `presence` message, as JSON. */
+    void (*on_peers)(void *context, const char *message);
+    /* The token is missing, refused or about to expire. Call voxsync_set_token, now or later. */
+    void (*on_token)(void *context);
 };
 
 /* Makes a client, which connects when it is first polled. `*client` is NULL after a failure. */
@@ -144,7 +191,8 @@ VOXSYNC_API enum voxsync_code voxsync_open(const struct voxsync_options *options
                                            struct voxsync_client **client,
                                            struct voxsync_error *error);
 
-/* Hangs up at once; what is still open ends as VOXSYNC_ABANDONED. `client` may be NULL. */
+/* Hangs up at once; what is still open ends as VOXSYNC_ABANDONED, and stays in the `edits_file`.
+ * `client` may be NULL. */
 VOXSYNC_API void voxsync_close(struct voxsync_client *client);
 
 /* Queues JSON that is one command or an array of commands, to be applied wholly and exactly once,
@@ -152,6 +200,12 @@ VOXSYNC_API void voxsync_close(struct voxsync_client *client);
  * means that 64 MiB are open already. */
 VOXSYNC_API enum voxsync_code voxsync_submit(struct voxsync_client *client, const char *commands,
                                              uint64_t tag, struct voxsync_error *error);
+
+/* The same for one voxel, without JSON. The block 0 is air. */
+VOXSYNC_API enum voxsync_code voxsync_set_voxel(struct voxsync_client *client, const char *layer,
+                                                struct voxsync_point position, uint32_t block,
+                                                unsigned transform, uint64_t tag,
+                                                struct voxsync_error *error);
 
 /* Gives the submits that are queued from now on this group, or none if it is NULL. Consecutive
  * submits of one group are one undo step. */
@@ -164,13 +218,31 @@ VOXSYNC_API enum voxsync_code voxsync_request(struct voxsync_client *client, con
                                               const char *params, uint64_t tag,
                                               struct voxsync_error *error);
 
+/* Shows the other peers a JSON object, such as a cursor. The latest wins. */
+VOXSYNC_API enum voxsync_code voxsync_set_presence(struct voxsync_client *client, const char *state,
+                                                   struct voxsync_error *error);
+
+/* A token for the same user. NULL says that none is to be had now: on_token comes again. */
+VOXSYNC_API enum voxsync_code voxsync_set_token(struct voxsync_client *client, const char *token,
+                                                struct voxsync_error *error);
+
+struct voxsync_progress {
+    bool online;
+    bool synced; /* It is online, and its copy has the whole area. */
+    uint64_t revision;
+    uint64_t peer; /* Its number, once it has been connected. */
+    size_t open_submits;
+};
+
+VOXSYNC_API struct voxsync_progress voxsync_get_progress(const struct voxsync_client *client);
+
 /* Connects, sends, receives and calls back. With nothing to do, it waits for something for up to
  * `timeout_ms`: 0 suits a game loop, and -1 is no limit. A failure other than VOXSYNC_MISUSE is
  * final: reconnecting cannot help, and every later call fails in the same way. */
 VOXSYNC_API enum voxsync_code voxsync_poll(struct voxsync_client *client, int timeout_ms,
                                            struct voxsync_error *error);
 
-/* Polls until the client is online, or an attempt to connect has failed. */
+/* Polls until the client is `synced`, or an attempt to connect has failed. */
 VOXSYNC_API enum voxsync_code voxsync_connect(struct voxsync_client *client,
                                               struct voxsync_error *error);
 
@@ -183,6 +255,39 @@ VOXSYNC_API enum voxsync_code voxsync_drain(struct voxsync_client *client, size_
 VOXSYNC_API enum voxsync_code voxsync_call(struct voxsync_client *client, const char *method,
                                            const char *params, char **result,
                                            struct voxsync_error *error);
+
+/* The rest needs the option `copy`, and never waits. What lies outside the area reads as air. */
+
+VOXSYNC_API enum voxsync_code voxsync_set_area(struct voxsync_client *client,
+                                               struct voxsync_area area,
+                                               struct voxsync_error *error);
+
+/* Answers "info", "get", "read", "count", "digest", "raycast" or "collide" as voxsync_call would.
+ */
+VOXSYNC_API enum voxsync_code voxsync_read(struct voxsync_client *client, const char *method,
+                                           const char *params, char **result,
+                                           struct voxsync_error *error);
+
+/* Air is all zero. A merged cell has a second voxel, its partner. */
+struct voxsync_cell {
+    uint32_t block, partner_block;
+    uint8_t transform, partner_transform;
+};
+
+/* The cell at a position in the world: of a layer or, with NULL, as the visible layers show it. */
+VOXSYNC_API enum voxsync_code voxsync_get_cell(struct voxsync_client *client, const char *layer,
+                                               struct voxsync_point position,
+                                               struct voxsync_cell *cell,
+                                               struct voxsync_error *error);
+
+#define VOXSYNC_CHUNK_CELLS 4096
+
+/* A layer's chunk, which starts 16 × `key` from the layer's position. Cells go by x + 16 z + 256 y.
+ */
+VOXSYNC_API enum voxsync_code voxsync_get_chunk(struct voxsync_client *client, const char *layer,
+                                                struct voxsync_point key,
+                                                struct voxsync_cell cells[VOXSYNC_CHUNK_CELLS],
+                                                struct voxsync_error *error);
 
 #ifdef __cplusplus
 }

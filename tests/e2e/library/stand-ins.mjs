@@ -61,6 +61,8 @@ export async function startTlsFront(t, daemon) {
 
 export const welcome = (fields) => ({
   type: "welcome",
+  peer: 1,
+  user: "ada",
   epoch: "e1",
   revision: 0,
   seq: 0,
