@@ -1,5 +1,7 @@
 add_subdirectory(c)
 add_subdirectory(cli)
 if(BUILD_TESTING)
+  add_executable(voxsync-bot examples/bot.c)
+  target_link_libraries(voxsync-bot PRIVATE libvoxsync)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/e2e/library ${PROJECT_BINARY_DIR}/tests/e2e/library)
 endif()

@@ -8,8 +8,9 @@ const spell = (step) => [step].flat().map((word) => (typeof word === "string" ? 
 export class Puppet extends Program {
   #steps = 0;
 
-  constructor(t, { url, token = "token", timeoutMs = 0, clientId }) {
-    super(t, "voxsync-puppet", [url, token, "world", String(timeoutMs), ...(clientId ? [clientId] : [])]);
+  /** `options` may be a stand-in server, of which only the `url` counts. */
+  constructor(t, options) {
+    super(t, "voxsync-puppet", [JSON.stringify({ token: "token", document: "world", ...options, requests: null })]);
   }
 
   events(...names) {
@@ -26,6 +27,11 @@ export class Puppet extends Program {
     this.write(steps.map((step) => `${spell(step)}\n`).join(""));
     const last = (this.#steps += steps.length);
     return eventually(() => this.events("return").find(({ tag }) => tag === last), `step ${last}`);
+  }
+
+  /** Polls until `probe` gives something. */
+  pollUntil(probe, what) {
+    return eventually(async () => (await this.perform(["poll", 50])) && probe(), what);
   }
 
   async close() {
