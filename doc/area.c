@@ -8,7 +8,7 @@ static const char *const names[] = {[VX_AREA_ALL] = "all", [VX_AREA_NONE] = "non
 enum vx_code vx_read_area(const struct vx_value *value, struct vx_area *area,
                           struct vx_error *error)
 {
-    struct vx_area read = {VX_AREA_ALL};
+    struct vx_area read = {.kind = VX_AREA_ALL};
     if (value && value->type == VX_MAP) {
         read.kind = VX_AREA_BOX;
         VX_TRY(vx_get_box(value, VX_REQUIRED, &read.box, error));

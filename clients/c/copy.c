@@ -119,7 +119,7 @@ enum voxsync_code voxsync_get_chunk(struct voxsync_client *client, const char *l
     VXC_TRY(check_copy(client, error));
     VXC_TRY(vxc_check_name(layer, "layer id", error));
     enum vx_code code = find(client, layer, &view, &named, &fault);
-    if (code == VX_OK)
+    if (code == VX_OK && named)
         code = vx_layer_chunk(named, point_of(key, VX_KEY_LIMIT + 1), &work, &chunk);
     for (unsigned index = 0; index < VX_CHUNK_CELLS; index++)
         cells[index] = cell_of(vx_chunk_get(chunk, index));

@@ -24,7 +24,7 @@ static void on_status(struct voxsync_client *client, const struct vx_event *even
 {
     bool was_online = client->is_online;
     client->is_online = event->status == VX_ONLINE;
-    if (event->status == VX_ONLINE) {
+    if (!cause) {
         vxc_tell_status(client, VOXSYNC_ONLINE, event->revision, NULL);
     } else if (event->status == VX_CONNECTING) {
         client->setback = *cause;

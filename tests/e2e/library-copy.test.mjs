@@ -4,8 +4,9 @@ import { appendFileSync, mkdirSync, readFileSync, rmdirSync, statSync, writeFile
 import { join } from "node:path";
 import { test } from "node:test";
 import { Puppet } from "./library/puppet.mjs";
-import { addObject, addObjectLayer, at, box, cube, defineBlock, dot, fill, removeLayer } from "./support/commands.mjs";
-import { setVoxel, tally, times } from "./support/commands.mjs";
+import {
+  addObject, addObjectLayer, at, box, cube, defineBlock, dot, fill, removeLayer, setVoxel, tally, times,
+} from "./support/commands.mjs";
 import { startDocument } from "./support/document.mjs";
 
 const puppetOf = (t, { server }, options) => new Puppet(t, { url: server.url, token: server.token(), ...options });

@@ -18,6 +18,7 @@ const lib = join(buildFolder, "lib");
 const execute = (program, args, options) =>
   execFileSync(program, args, { encoding: "utf8", timeout: PATIENCE_MS, ...options });
 
+const ARCHIVE = "-l:libvoxsync.a";
 const cache = readFileSync(join(buildFolder, "CMakeCache.txt"), "utf8");
 const compiler = /^CMAKE_C_COMPILER:\w+=(.*)$/m.exec(cache)[1];
 const sanitizers = /^VOXSYNC_SANITIZE:\w+=ON$/m.test(cache) ? ["-fsanitize=address,undefined"] : [];
@@ -49,7 +50,7 @@ test("the example of docs/library.md builds with pkg-config, and prints what the
 
 test("pkg-config names all that the static library needs", async (t) => {
   const { run, pkgConfig } = await startInstalled(t);
-  const linking = pkgConfig("--cflags", "--libs", "--static").map((word) => word.replace("-lvoxsync", "-l:libvoxsync.a"));
+  const linking = pkgConfig("--cflags", "--libs", "--static").map((word) => word.replace("-lvoxsync", ARCHIVE));
   run(compiler, [...flags, "tower.c", "-o", "tower", ...linking]);
   assert.equal(run("./tower", []), printed);
 });
