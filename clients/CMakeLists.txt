@@ -1,4 +1,5 @@
 add_subdirectory(c)
+add_subdirectory(formats)
 add_subdirectory(cli)
 if(BUILD_TESTING)
   add_executable(voxsync-bot examples/bot.c)

@@ -20,7 +20,7 @@ struct exchange {
     struct vx_arena arena;
     struct vx_buf body; /* Empty for a GET, and once it is sent. */
     bool is_upload;
-    size_t *image_size; /* Of a download, whose result is its bytes. */
+    size_t *raw_size; /* If the result is the reply as it is: an image, or MessagePack. */
     struct vx_buf reply;
     enum vx_spelling spelling;
     unsigned status;
@@ -112,23 +112,23 @@ static int on_event(struct vxc_net *net, struct lws *wsi, enum lws_callback_reas
     }
 }
 
-static char *take_image(struct exchange *exchange)
+static char *take_raw(struct exchange *exchange)
 {
-    struct vx_buf image = exchange->reply;
-    if (!vx_image_type(vx_buf_str(&image))) {
+    struct vx_buf raw = exchange->reply;
+    if (exchange->spelling != VX_MSGPACK && !vx_image_type(vx_buf_str(&raw))) {
         vxc_net_blame_status(&exchange->net, exchange->status);
         return NULL;
     }
     exchange->reply = (struct vx_buf){0};
-    *exchange->image_size = image.size;
-    return image.bytes;
+    *exchange->raw_size = raw.size;
+    return raw.bytes;
 }
 
 /* Gives the result, or leaves the cause in the net. */
 static char *read_reply(struct exchange *exchange)
 {
-    if (exchange->image_size && exchange->status == HTTP_STATUS_OK)
-        return take_image(exchange);
+    if (exchange->raw_size && exchange->status == HTTP_STATUS_OK)
+        return take_raw(exchange);
     struct vx_value reply;
     struct vx_error fault;
     struct vx_buf text = {0};
@@ -220,6 +220,26 @@ enum voxsync_code voxsync_post(const struct voxsync_server *server, const char *
     return finish(&exchange, prepared, server, result, error);
 }
 
+enum voxsync_code voxsync_post_msgpack(const struct voxsync_server *server, const char *document,
+                                       const char *method, const void *params, size_t params_size,
+                                       void **result, size_t *result_size,
+                                       struct voxsync_error *error)
+{
+    struct exchange exchange = {.raw_size = result_size};
+    char *reply = NULL;
+    *result_size = 0;
+    vxc_net_begin(&exchange.body);
+    vx_buf_append(&exchange.body, params, params_size);
+    enum voxsync_code prepared = aim_at_document(&exchange, server, document, error);
+    if (exchange.body.failed)
+        prepared = vxc_out_of_memory(error);
+    if (prepared == VOXSYNC_OK)
+        prepared = vxc_endpoint_descend(&exchange.net.endpoint, "method", method, error);
+    enum voxsync_code code = finish(&exchange, prepared, server, &reply, error);
+    *result = reply;
+    return code;
+}
+
 enum voxsync_code voxsync_admin(const struct voxsync_server *server, const char *method,
                                 const char *params, char **result, struct voxsync_error *error)
 {
@@ -266,7 +286,7 @@ enum voxsync_code voxsync_get_asset(const struct voxsync_server *server, const c
                                     const char *hash, void **image, size_t *size,
                                     struct voxsync_error *error)
 {
-    struct exchange exchange = {.image_size = size};
+    struct exchange exchange = {.raw_size = size};
     char *result = NULL;
     *size = 0;
     enum voxsync_code prepared = aim_at_assets(&exchange, server, document, error);

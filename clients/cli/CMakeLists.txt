@@ -1,4 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(voxsync ${sources})
-# It sees only voxsync.h, but holds the library's code, so that the program can be copied alone.
-target_link_libraries(voxsync PRIVATE vx_client PkgConfig::jansson ${UNISTRING_LIBRARY})
+# It holds the library's code, so that the program can be copied alone.
+target_link_libraries(voxsync PRIVATE vx_client vx_formats PkgConfig::jansson ${UNISTRING_LIBRARY})

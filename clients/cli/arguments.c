@@ -47,11 +47,18 @@ static const struct {
     [OPTION_SNAPSHOT_EVERY] = {"snapshot-every", "SPAN",
                                "Between automatic snapshots, such as 1h, or never"},
     [OPTION_RETENTION] = {"retention", "SPAN", "How long history is kept, such as 30d, or forever"},
+    [OPTION_FORMAT] = {"format", "NAME", "The format, if it does not follow from the file"},
+    [OPTION_POSITION] = {"position", "X,Y,Z", "Where the file's origin lands"},
+    [OPTION_TEMPLATE] = {"template", NULL, "Make a template of each file, and no layer"},
+    [OPTION_DIMENSION] = {"dimension", "NAME", "Of a Minecraft world: overworld, nether or end"},
+    [OPTION_BLOCKS] = {"blocks", "FILE", "Minecraft's block report, blocks.json"},
+    [OPTION_ONTO] = {"onto", "WORLD", "Write a copy of this Minecraft world, with the changes"},
+    [OPTION_VIEW] = {"view", "NAME", "Of a picture: isometric or top (isometric)"},
 };
 
 static bool takes_option(const struct command *command, int id)
 {
-    return id < FIRST_OWN_OPTION || (command && command->own_options & 1U << id);
+    return id < FIRST_OWN_OPTION || (command && command->own_options >> id & 1);
 }
 
 static void print_help_row(const char *prefix, const char *name, const char *arguments,

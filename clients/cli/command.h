@@ -38,6 +38,13 @@ enum option_id {
     OPTION_UNFREEZE,
     OPTION_SNAPSHOT_EVERY,
     OPTION_RETENTION,
+    OPTION_FORMAT,
+    OPTION_POSITION,
+    OPTION_TEMPLATE,
+    OPTION_DIMENSION,
+    OPTION_BLOCKS,
+    OPTION_ONTO,
+    OPTION_VIEW,
     OPTION_COUNT,
     FIRST_OWN_OPTION = OPTION_PRESET,
 };
@@ -61,7 +68,7 @@ struct command {
     const char *synopsis;
     const char *summary;
     int min_operands, max_operands;
-    unsigned own_options; /* A bit for each option_id. */
+    uint64_t own_options; /* A bit for each option_id. */
     bool endless;         /* By default it waits for its server without a limit. */
     bool is_admin;        /* Its requests concern the server, and it names no document. */
     enum exit_status (*run)(const struct invocation *call);
@@ -76,6 +83,8 @@ enum exit_status run_info(const struct invocation *call);
 enum exit_status run_call(const struct invocation *call);
 enum exit_status run_submit(const struct invocation *call);
 enum exit_status run_watch(const struct invocation *call);
+enum exit_status run_import(const struct invocation *call);
+enum exit_status run_export(const struct invocation *call);
 enum exit_status run_log(const struct invocation *call);
 enum exit_status run_blame(const struct invocation *call);
 enum exit_status run_diff(const struct invocation *call);

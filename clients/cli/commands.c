@@ -1,5 +1,8 @@
 #include "command.h"
 
+#include <limits.h>
+
+#define FILE_OPTIONS (1ULL << OPTION_FORMAT | 1ULL << OPTION_DIMENSION | 1ULL << OPTION_BLOCKS)
 #define BOX_OPTIONS (1U << OPTION_MIN | 1U << OPTION_MAX)
 #define FILTER_OPTIONS (BOX_OPTIONS | 1U << OPTION_USER | 1U << OPTION_SINCE | 1U << OPTION_UNTIL)
 
@@ -15,6 +18,13 @@ const struct command commands[] = {
     {"call", "DOC METHOD [JSON]", "Send any request and print its result", 2, 3, .run = run_call},
     {"asset", "VERB DOC [ARG...]",
      "Manage atlas images: put FILE, get HASH FILE, list, delete HASH", 2, 4, .run = run_asset},
+    {"import", "DOC FILE...", "Add the files' worlds to a document, as one revision", 2, INT_MAX,
+     .own_options = FILE_OPTIONS | 1ULL << OPTION_POSITION | 1ULL << OPTION_TEMPLATE,
+     .run = run_import},
+    {"export", "DOC FILE", "Write a document, or a part of it, to a file", 2, 2,
+     .own_options = FILE_OPTIONS | BOX_OPTIONS | 1U << OPTION_AT | 1U << OPTION_LAYER |
+                    1ULL << OPTION_ONTO | 1ULL << OPTION_VIEW,
+     .run = run_export},
     {"log", "DOC", "List revisions, the newest first", 1, 1,
      .own_options = FILTER_OPTIONS | 1U << OPTION_LIMIT, .run = run_log},
     {"blame", "DOC X,Y,Z", "Show who last changed a cell", 2, 2,

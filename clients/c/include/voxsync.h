@@ -67,6 +67,13 @@ VOXSYNC_API enum voxsync_code voxsync_post(const struct voxsync_server *server,
                                            const char *params, char **result,
                                            struct voxsync_error *error);
 
+/* The same in MessagePack, which is quicker for chunks. `params` is a map. */
+VOXSYNC_API enum voxsync_code voxsync_post_msgpack(const struct voxsync_server *server,
+                                                   const char *document, const char *method,
+                                                   const void *params, size_t params_size,
+                                                   void **result, size_t *result_size,
+                                                   struct voxsync_error *error);
+
 /* A method that concerns the whole server, such as "backup". */
 VOXSYNC_API enum voxsync_code voxsync_admin(const struct voxsync_server *server, const char *method,
                                             const char *params, char **result,

@@ -1,0 +1,135 @@
+/* The course of an export, and the document's description. */
+#include "formats/export.h"
+
+#include <stdlib.h>
+
+#include "doc/blit.h"
+#include "doc/fields.h"
+#include "doc/pack.h"
+#include "formats/draft.h"
+
+struct listed_block {
+    uint32_t id;
+    const struct vx_value *definition;
+};
+
+static int compare_blocks(const void *a, const void *b)
+{
+    return (int)((const struct listed_block *)a)->id - (int)((const struct listed_block *)b)->id;
+}
+
+const struct vx_value *vx_export_block(const struct vx_export *export, uint32_t block_id)
+{
+    if (!export->blocks.size)
+        return NULL;
+    const struct listed_block *found =
+        bsearch(&(struct listed_block){.id = block_id}, export->blocks.bytes,
+                VX_COUNT(&export->blocks, struct listed_block), sizeof *found, compare_blocks);
+    return found ? found->definition : NULL;
+}
+
+static enum vx_code list_blocks(struct vx_export *export, struct vx_error *error)
+{
+    const struct vx_value *list = NULL;
+    VX_TRY(vx_get(&export->info.value, "blocks", VX_REQUIRED, VX_ARRAY, &list, error));
+    for (uint32_t i = 0; i < list->size; i++) {
+        int64_t id = 0;
+        VX_TRY(vx_get_int(&list->items[i], "id", VX_REQUIRED, 1, VX_MAX_BLOCK_ID, &id, error));
+        struct listed_block block = {(uint32_t)id, &list->items[i]};
+        vx_buf_append(&export->blocks, &block, sizeof block);
+    }
+    VX_TRY(vx_buf_check(&export->blocks, error));
+    if (list->size)
+        qsort(export->blocks.bytes, list->size, sizeof(struct listed_block), compare_blocks);
+    return VX_OK;
+}
+
+static enum vx_code read_layer(const struct vx_export *export, struct vx_export_layer *layer,
+                               struct vx_error *error)
+{
+    VX_TRY(vx_get_name(layer->info, "id", VX_REQUIRED, &layer->id, error));
+    VX_TRY(vx_get_name(layer->info, "name", VX_REQUIRED, &layer->name, error));
+    VX_TRY(vx_get_position(layer->info, "position", VX_OPTIONAL, &layer->position, error));
+    VX_TRY(vx_get_bool(layer->info, "visible", &layer->visible, error));
+    VX_TRY(vx_get_box(vx_field(layer->info, "worldBounds"), VX_OPTIONAL, &layer->bounds, error));
+    layer->bounds = vx_box_intersection(layer->bounds, export->box);
+    if (vx_box_is_empty(layer->bounds))
+        layer->bounds = (struct vx_box){0};
+    return VX_OK;
+}
+
+static enum vx_code list_layers(struct vx_export *export, enum vx_layer_kind kind,
+                                struct vx_export_layer **layers, size_t *count,
+                                struct vx_error *error)
+{
+    const char *only = export->job->options.layer;
+    const struct vx_value *list = NULL;
+    VX_TRY(vx_get(&export->info.value, vx_layer_kinds[kind].list, VX_REQUIRED, VX_ARRAY, &list,
+                  error));
+    if (!(*layers = calloc(list->size + 1, sizeof **layers)))
+        return vx_out_of_memory(error);
+    for (uint32_t i = 0; i < list->size; i++) {
+        struct vx_export_layer layer = {.kind = kind, .info = &list->items[i]};
+        VX_TRY(read_layer(export, &layer, error));
+        if (only && (kind != VX_LAYER || !vx_str_is(layer.id, only)))
+            continue;
+        layer.visible |= only != NULL;
+        if (layer.visible)
+            export->bounds = vx_box_union(export->bounds, layer.bounds);
+        (*layers)[(*count)++] = layer;
+    }
+    return VX_OK;
+}
+
+static enum vx_code describe(struct vx_export *export, struct vx_error *error)
+{
+    struct vx_job *job = export->job;
+    struct vx_buf params = {0};
+    vx_put_map(&params, job->options.has_revision);
+    if (job->options.has_revision)
+        vx_put_uint(vx_key(&params, "revision"), job->options.revision);
+    enum vx_code code = vx_job_ask(job, "info", &params, &export->info, error);
+    vx_buf_free(&params);
+    VX_TRY(code);
+    VX_TRY(vx_get_count(&export->info.value, "revision", VX_REQUIRED, &job->revision, error));
+    export->box = job->options.has_box ? job->options.box : vx_world_box();
+    VX_TRY(list_layers(export, VX_LAYER, &export->layers, &export->layer_count, error));
+    VX_TRY(list_layers(export, VX_TEMPLATE, &export->templates, &export->template_count, error));
+    if (job->options.layer && !export->layer_count)
+        return vx_fail(error, VX_NOT_FOUND, "there is no layer with the id \"%s\"",
+                       job->options.layer);
+    return list_blocks(export, error);
+}
+
+static enum vx_code run(struct vx_export *export, const char *path, struct vx_draft *draft,
+                        struct vx_error *error)
+{
+    struct vx_job *job = export->job;
+    const struct vx_format *format = NULL;
+    job->path = path;
+    VX_TRY(vx_format_to_write(&job->options, path, &format, error));
+    job->path = NULL;
+    VX_TRY(describe(export, error));
+    job->path = path;
+    VX_TRY(vx_draft_open(draft, path, format->traits & VX_WRITES_FOLDER, error));
+    export->stream = draft->stream;
+    export->folder = draft->stream ? NULL : draft->path;
+    VX_TRY(format->write(export, error));
+    VX_TRY(vx_job_check(job, error));
+    return vx_draft_publish(draft, error);
+}
+
+enum voxsync_code vx_export_file(struct vx_job *job, const char *path, struct voxsync_error *error)
+{
+    struct vx_export export = {.job = job};
+    struct vx_draft draft = {0};
+    struct vx_error cause;
+    vx_job_begin(job);
+    enum vx_code code = run(&export, path, &draft, &cause);
+    vx_draft_close(&draft);
+    free(export.layers);
+    free(export.templates);
+    vx_buf_free(&export.blocks);
+    vx_answer_free(&export.info);
+    return vx_job_end(job, code, &cause, error);
+}

@@ -1,0 +1,136 @@
+/* The course of an import: the document, its stage, each file, and the commit. */
+#include <utlist.h>
+
+#include "doc/pack.h"
+#include "formats/import_parts.h"
+#include "formats/upload.h"
+
+struct staging {
+    struct vx_import import;
+    bool created;
+    struct vx_answer opened;
+    struct vx_buf params; /* {stage}, once it is open. */
+};
+
+static enum vx_code open_stage(struct staging *staging, struct vx_error *error)
+{
+    struct vx_import *import = &staging->import;
+    struct vx_job *job = import->job;
+    enum vx_code code = vx_job_ask(job, "stage.open", NULL, &staging->opened, error);
+    if (code == VX_NOT_FOUND) {
+        code = vx_job_ask(job, "create", NULL, NULL, error);
+        staging->created = code == VX_OK;
+        if (code == VX_OK || code == VX_EXISTS)
+            code = vx_job_ask(job, "stage.open", NULL, &staging->opened, error);
+    }
+    VX_TRY(code);
+    struct vx_str stage = {0};
+    VX_TRY(vx_get_name(&staging->opened.value, "stage", VX_REQUIRED, &stage, error));
+    vx_put_map(&staging->params, 1);
+    vx_put_str(vx_key(&staging->params, "stage"), stage);
+    /* Only now, so that it lists all that the stage holds. The commit refuses later clashes. */
+    VX_TRY(vx_job_ask(job, "info", NULL, &import->info, error));
+    VX_TRY(vx_layers_begin(import, error));
+    import->upload = vx_upload_new(job, stage);
+    return import->upload ? VX_OK : vx_out_of_memory(error);
+}
+
+static enum vx_code read_file(struct vx_import *import, const char *path, struct vx_error *error)
+{
+    const struct vx_format *format = NULL;
+    import->has_pivot = false;
+    VX_TRY(vx_format_to_read(&import->job->options, path, &format, error));
+    VX_TRY(format->read(import, path, error));
+    struct vx_import_layer *layer = NULL;
+    DL_FOREACH(import->layers, layer)
+        VX_TRY(vx_loose_send(import, layer, error));
+    if (import->job->options.as_template)
+        VX_TRY(vx_layers_capture(import, error));
+    /* So that a refusal is laid at the right file. */
+    return vx_upload_drain(import->upload, error);
+}
+
+static enum vx_code commit(struct staging *staging, struct vx_error *error)
+{
+    struct vx_job *job = staging->import.job;
+    struct vx_answer committed = {0};
+    enum vx_code code = vx_job_ask(job, "stage.commit", &staging->params, &committed, error);
+    if (code == VX_OK)
+        code = vx_get_count(&committed.value, "revision", VX_REQUIRED, &job->revision, error);
+    else if (job->line_fault)
+        vx_error_place(error, "the import may or may not have been committed");
+    vx_answer_free(&committed);
+    return code;
+}
+
+static enum vx_code run(struct staging *staging, char *const *paths, struct vx_error *error)
+{
+    struct vx_job *job = staging->import.job;
+    const struct vx_format *format = NULL;
+    /* A misspelt last file should not cost the time of all before it. */
+    for (char *const *path = paths; (job->path = *path); path++)
+        VX_TRY(vx_format_to_read(&job->options, *path, &format, error));
+    VX_TRY(open_stage(staging, error));
+    for (char *const *path = paths; (job->path = *path); path++)
+        VX_TRY(read_file(&staging->import, *path, error));
+    return commit(staging, error);
+}
+
+/* A new document stays if anyone has written to it meanwhile. */
+static void take_back(struct staging *staging)
+{
+    struct vx_job *job = staging->import.job;
+    struct vx_error ignored;
+    struct vx_answer info = {0};
+    uint64_t revision = 0;
+    if (staging->params.size)
+        vx_job_ask(job, "stage.abort", &staging->params, NULL, &ignored);
+    if (staging->created && vx_job_ask(job, "info", NULL, &info, &ignored) == VX_OK &&
+        vx_get_count(&info.value, "revision", VX_REQUIRED, &revision, &ignored) == VX_OK &&
+        revision == 0 && vx_job_ask(job, "delete", NULL, NULL, &ignored) == VX_OK)
+        vx_job_ask(job, "purge", NULL, NULL, &ignored);
+    vx_answer_free(&info);
+}
+
+enum voxsync_code vx_import_files(struct vx_job *job, char *const *paths,
+                                  struct voxsync_error *error)
+{
+    struct staging staging = {.import = {job, .lock = PTHREAD_MUTEX_INITIALIZER}};
+    struct vx_import *import = &staging.import;
+    struct vx_error cause;
+    vx_job_begin(job);
+    enum vx_code code = run(&staging, paths, &cause);
+    vx_upload_free(import->upload);
+    if (code != VX_OK)
+        take_back(&staging);
+    if (import->kept)
+        import->free_kept(import->kept);
+    vx_blocks_free(import->blocks);
+    vx_layers_free(import);
+    vx_answer_free(&import->info);
+    vx_answer_free(&staging.opened);
+    vx_buf_free(&staging.params);
+    return vx_job_end(job, code, &cause, error);
+}
+
+enum vx_code vx_import_command(struct vx_import *import, struct vx_buf *command,
+                               struct vx_error *error)
+{
+    enum vx_code code = vx_upload_command(import->upload, command, error);
+    vx_buf_free(command);
+    return code;
+}
+
+enum vx_code vx_import_chunk(struct vx_import *import, struct vx_import_layer *layer,
+                             struct vx_point key, const struct vx_chunk *chunk,
+                             struct vx_error *error)
+{
+    if (!chunk || (!chunk->voxels && !chunk->data_count))
+        return VX_OK;
+    if (layer->hidden && import->job->options.as_template) {
+        vx_job_note(import->job, chunk->voxels, "hidden voxels left out of the template");
+        return VX_OK;
+    }
+    import->job->voxels += chunk->voxels;
+    return vx_upload_chunk(import->upload, layer->id, key, chunk, error);
+}

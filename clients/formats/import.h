@@ -1,0 +1,87 @@
+/* The sink that readers pour files into. All files of an import become one revision, or nothing.
+ *
+ *     struct vx_import_layer *layer;
+ *     uint32_t block_id;
+ *     VX_TRY(vx_import_layer(import, &(struct vx_layer_wish){0}, &layer, error));
+ *     VX_TRY(vx_import_block(import, &definition, &block_id, error));
+ *     VX_TRY(vx_import_chunk(import, layer, key, chunk, error));
+ *
+ * Any thread may call these functions, unless they say otherwise. A reader leaves --position and
+ * --template to the frame: it writes layers, in its file's own coordinates.
+ */
+#pragma once
+
+#include "doc/chunk.h"
+#include "formats/format.h"
+
+/* Creates the document if need be, and removes it again after a failure. `paths` ends with NULL. */
+enum voxsync_code vx_import_files(struct vx_job *job, char *const *paths,
+                                  struct voxsync_error *error);
+
+struct vx_import {
+    struct vx_job *job;
+    struct vx_answer info; /* The document before the import, as the request `info` gives it. */
+
+    /* A reader may set this to the cell of its file that is the pivot, should it be a template. */
+    bool has_pivot;
+    struct vx_point pivot;
+
+    /* What a reader keeps from file to file, such as a block report. The frame frees it. */
+    void *kept;
+    void (*free_kept)(void *kept);
+
+    /* The rest is the frame's. */
+    pthread_mutex_t lock;
+    struct vx_upload *upload;
+    struct vx_import_layer *layers;
+    struct vx_taken_id *taken_ids;
+    struct vx_import_blocks *blocks;
+    size_t loose_bytes;
+};
+
+/* Its strings may be any bytes. Zero means the default. */
+struct vx_layer_wish {
+    struct vx_str name; /* By default the file's. */
+    struct vx_str id;   /* By default the name. A taken one gets a suffix. */
+    bool hidden, replaces;
+    bool shared; /* All who wish for this name in one import get the same layer. Takes chunks only.
+                  */
+    struct vx_point position;
+    const struct vx_value *properties;
+};
+
+/* Adds a layer on top, which lives as long as the import. */
+enum vx_code vx_import_layer(struct vx_import *import, const struct vx_layer_wish *wish,
+                             struct vx_import_layer **layer, struct vx_error *error);
+
+/* Gives the id of the block with this `name` and `state`, or, for a definition without a name, of a
+ * cube with this `color` that is as transparent. If there is none, it defines one under an id that
+ * nothing uses. `definition` is a MessagePack map without an `id`; its text must be UTF-8. This
+ * takes a lock and a microsecond or two, so remember the result. */
+enum vx_code vx_import_block(struct vx_import *import, const struct vx_buf *definition,
+                             uint32_t *block_id, struct vx_error *error);
+
+/* Compresses a chunk with its data and attachment, and queues it to replace the one at `key`. The
+ * chunk stays the caller's; NULL or an empty one is skipped. It waits if the upload is behind. */
+enum vx_code vx_import_chunk(struct vx_import *import, struct vx_import_layer *layer,
+                             struct vx_point key, const struct vx_chunk *chunk,
+                             struct vx_error *error);
+
+/* Loose voxels, in the layer's own space, for one thread at a time. They are held in memory until
+ * their file ends, up to a limit, and then replace whole chunks. VX_AIR clears a cell. */
+enum vx_code vx_import_cell(struct vx_import *import, struct vx_import_layer *layer,
+                            struct vx_point position, vx_cell cell, struct vx_error *error);
+vx_cell vx_imported_cell(struct vx_import_layer *layer, struct vx_point position);
+
+/* Adds an object layer with these objects, under a name that is free. */
+enum vx_code vx_import_objects(struct vx_import *import, struct vx_str name, bool visible,
+                               const struct vx_value *objects, size_t count,
+                               struct vx_error *error);
+
+/* Adds a template in the form that `template-defined` takes, under an id that is free. */
+enum vx_code vx_import_template(struct vx_import *import, const struct vx_value *form,
+                                struct vx_error *error);
+
+/* Queues any other command, as MessagePack, and frees the buffer. */
+enum vx_code vx_import_command(struct vx_import *import, struct vx_buf *command,
+                               struct vx_error *error);

@@ -1,0 +1,224 @@
+/* Finds blocks by name and state or by colour, and defines those that are missing. */
+#include <stdlib.h>
+
+#include <uthash.h>
+
+#include "doc/announce.h"
+#include "doc/maps.h"
+#include "formats/color.h"
+#include "formats/import_parts.h"
+
+enum {
+    FIRST_NEW_ID = 256 /* Those below are left to presets and generators. */
+};
+
+struct known_block {
+    UT_hash_handle hh;
+    uint32_t id;
+    bool is_used; /* By this import. */
+    char key[];
+};
+
+struct vx_import_blocks {
+    struct known_block *known;
+    struct vx_arena entries, scratch;
+    struct vx_buf key;
+    bool has_counted;
+    uint32_t next_id;
+    uint8_t taken[(VX_MAX_BLOCK_ID + 1) / 8]; /* A bit for each id that is defined or stored. */
+};
+
+static void take(struct vx_import_blocks *blocks, int64_t id)
+{
+    blocks->taken[id / 8] |= (uint8_t)(1 << id % 8);
+}
+
+static bool is_taken(const struct vx_import_blocks *blocks, uint32_t id)
+{
+    return blocks->taken[id / 8] >> id % 8 & 1;
+}
+
+static void put_field(struct vx_buf *key, const struct vx_value *block, const char *name)
+{
+    const struct vx_value *field = vx_field(block, name);
+    if (field && field->size)
+        vx_put_value(key, field);
+}
+
+/* Leaves the key empty for a block that cannot be found in this way. */
+static void make_key(struct vx_buf *key, const struct vx_value *block, bool by_color)
+{
+    struct vx_color color;
+    vx_buf_reset(key);
+    if (!by_color && vx_field(block, "name")) {
+        vx_put_value(key, vx_field(block, "name"));
+        put_field(key, block, "state");
+    } else if (by_color && vx_block_color(block, &color) &&
+               (!vx_field(block, "shapeId") || vx_field_is(block, "shapeId", "cube"))) {
+        vx_put_bool(key, vx_field_is(block, "alphaMode", "blend"));
+        vx_buf_append(key, &color, sizeof color);
+        put_field(key, block, "materialGroup");
+    }
+}
+
+static struct known_block *find(struct vx_import_blocks *blocks)
+{
+    struct known_block *known = NULL;
+    if (blocks->key.size)
+        HASH_FIND(hh, blocks->known, blocks->key.bytes, (unsigned)blocks->key.size, known);
+    return known;
+}
+
+/* Of several blocks with one key, the first counts. */
+static enum vx_code remember(struct vx_import_blocks *blocks, uint32_t id, bool is_used,
+                             struct vx_error *error)
+{
+    VX_TRY(vx_buf_check(&blocks->key, error));
+    if (!blocks->key.size || find(blocks))
+        return VX_OK;
+    struct known_block *known = vx_arena_alloc(&blocks->entries, sizeof *known + blocks->key.size);
+    if (!known)
+        return vx_out_of_memory(error);
+    *known = (struct known_block){.id = id, .is_used = is_used};
+    memcpy(known->key, blocks->key.bytes, blocks->key.size);
+    HASH_ADD(hh, blocks->known, key[0], (unsigned)blocks->key.size, known);
+    return known->hh.tbl ? VX_OK : vx_out_of_memory(error);
+}
+
+static enum vx_code begin(struct vx_import *import, struct vx_error *error)
+{
+    const struct vx_value *list = NULL;
+    if (import->blocks)
+        return VX_OK;
+    VX_TRY(vx_get(&import->info.value, "blocks", VX_REQUIRED, VX_ARRAY, &list, error));
+    struct vx_import_blocks *blocks = import->blocks = calloc(1, sizeof *blocks);
+    if (!blocks)
+        return vx_out_of_memory(error);
+    blocks->next_id = FIRST_NEW_ID;
+    for (uint32_t i = 0; i < list->size; i++) {
+        int64_t id = 0;
+        VX_TRY(vx_get_int(&list->items[i], "id", VX_REQUIRED, 1, VX_MAX_BLOCK_ID, &id, error));
+        take(blocks, id);
+        for (int by_color = 0; by_color < 2; by_color++) {
+            make_key(&blocks->key, &list->items[i], by_color);
+            VX_TRY(remember(blocks, (uint32_t)id, false, error));
+        }
+    }
+    return VX_OK;
+}
+
+static enum vx_code take_counted(struct vx_import_blocks *blocks, const struct vx_value *result,
+                                 struct vx_error *error)
+{
+    const struct vx_value *list = NULL;
+    VX_TRY(vx_get(result, "blocks", VX_REQUIRED, VX_ARRAY, &list, error));
+    for (const struct vx_value *pair = list->items; pair < list->items + list->size; pair++) {
+        VX_TRY(vx_expect_int(pair->type == VX_ARRAY && pair->size ? pair->items : NULL, 1,
+                             VX_MAX_BLOCK_ID, error));
+        take(blocks, pair->items->integer);
+    }
+    return VX_OK;
+}
+
+/* An id can be stored without a definition, and one made now would change how those voxels look. */
+static enum vx_code take_stored(struct vx_import *import, enum vx_layer_kind kind,
+                                struct vx_error *error)
+{
+    const struct vx_value *list = vx_field(&import->info.value, vx_layer_kinds[kind].list);
+    struct vx_buf params = {0};
+    struct vx_answer count = {0};
+    enum vx_code code = VX_OK;
+    for (uint32_t i = 0; code == VX_OK && i < list->size; i++) {
+        vx_buf_reset(&params);
+        vx_put_map(&params, 1);
+        vx_put_value(vx_key(&params, vx_layer_kinds[kind].id_field),
+                     vx_field(&list->items[i], "id"));
+        code = vx_job_ask(import->job, "count", &params, &count, error);
+        if (code == VX_OK)
+            code = take_counted(import->blocks, &count.value, error);
+        else if (code == VX_NOT_FOUND)
+            code = VX_OK;
+    }
+    vx_answer_free(&count);
+    vx_buf_free(&params);
+    return code;
+}
+
+static enum vx_code free_id(struct vx_import *import, uint32_t *id, struct vx_error *error)
+{
+    struct vx_import_blocks *blocks = import->blocks;
+    if (!blocks->has_counted) {
+        VX_TRY(take_stored(import, VX_LAYER, error));
+        VX_TRY(take_stored(import, VX_TEMPLATE, error));
+        blocks->has_counted = true;
+    }
+    while (blocks->next_id <= VX_MAX_BLOCK_ID && is_taken(blocks, blocks->next_id))
+        blocks->next_id++;
+    if (blocks->next_id > VX_MAX_BLOCK_ID)
+        return vx_fail(error, VX_TOO_LARGE, "the document has no block id left");
+    *id = blocks->next_id;
+    return VX_OK;
+}
+
+static enum vx_code define(struct vx_import *import, const struct vx_value *block, uint32_t id,
+                           struct vx_error *error)
+{
+    struct vx_color color;
+    bool needs_name = vx_block_color(block, &color) && !vx_field(block, "name");
+    struct vx_color_text name = vx_color_text(color);
+    struct vx_value pairs[] = {vx_value_text("id"),
+                               {VX_INT, .integer = id},
+                               vx_value_text("name"),
+                               vx_value_text(name.text)},
+                    named;
+    VX_TRY(vx_map_patched(block, &(struct vx_value){VX_MAP, 1U + needs_name, .items = pairs}, false,
+                          &import->blocks->scratch, &named, error));
+    take(import->blocks, id);
+    import->job->new_blocks++;
+    struct vx_buf out = {0};
+    vx_put_action(&out, "block-defined", 1);
+    vx_put_value(vx_key(&out, "block"), &named);
+    return vx_import_command(import, &out, error);
+}
+
+static enum vx_code find_or_define(struct vx_import *import, const struct vx_buf *definition,
+                                   uint32_t *id, struct vx_error *error)
+{
+    struct vx_value block;
+    VX_TRY(vx_buf_check(definition, error));
+    VX_TRY(begin(import, error));
+    struct vx_import_blocks *blocks = import->blocks;
+    vx_arena_reset(&blocks->scratch);
+    VX_TRY(vx_value_parse(vx_buf_str(definition), &blocks->scratch, &block, error));
+    make_key(&blocks->key, &block, !vx_field(&block, "name"));
+    struct known_block *known = find(blocks);
+    if (known) {
+        import->job->reused_blocks += !known->is_used;
+        known->is_used = true;
+        *id = known->id;
+        return VX_OK;
+    }
+    VX_TRY(free_id(import, id, error));
+    VX_TRY(remember(blocks, *id, true, error));
+    return define(import, &block, *id, error);
+}
+
+enum vx_code vx_import_block(struct vx_import *import, const struct vx_buf *definition,
+                             uint32_t *block_id, struct vx_error *error)
+{
+    pthread_mutex_lock(&import->lock);
+    enum vx_code code = find_or_define(import, definition, block_id, error);
+    pthread_mutex_unlock(&import->lock);
+    return code;
+}
+
+void vx_blocks_free(struct vx_import_blocks *blocks)
+{
+    if (!blocks)
+        return;
+    HASH_CLEAR(hh, blocks->known);
+    vx_arena_free(&blocks->entries);
+    vx_arena_free(&blocks->scratch);
+    vx_buf_free(&blocks->key);
+    free(blocks);
+}
