@@ -116,6 +116,8 @@ int vx_on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, v
     switch (reason) {
     case LWS_CALLBACK_HTTP:
         return vx_http_start(wsi, input);
+    case LWS_CALLBACK_HTTP_FILE_COMPLETION:
+        return lws_http_transaction_completed(wsi) == 0 ? 0 : -1;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return vx_socket_confirm(wsi);
     case LWS_CALLBACK_ESTABLISHED:

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "daemon/connection.h"
+#include "daemon/web.h"
 #include "sync/image.h"
 
 #define ADMIN_PATH "/v1/admin/"
@@ -248,6 +249,10 @@ int vx_http_start(struct lws *wsi, struct vx_str path)
         if (is_get && skip(&rest, "assets/"))
             return start_call(wsi, vx_session_call_asset, name, rest);
     }
+    int result = 0;
+    if ((is_get || lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI)) &&
+        vx_web_serve(wsi, path, &result))
+        return result;
     struct vx_error error;
     vx_error_set(&error, VX_NOT_FOUND,
                  "there is nothing at \"%.*s\": a request is POST " VX_DOCS_PATH "/NAME/METHOD",
