@@ -135,6 +135,14 @@ enum vx_code vx_describe(const struct vx_doc *doc, struct vx_describing *at, siz
     return VX_OK;
 }
 
+enum vx_code vx_describe_layer(const struct vx_doc *doc, const struct vx_layer *layer,
+                               struct vx_buf *out, struct vx_work *work)
+{
+    struct writing writing = {.out = out, .work = work, .end = SIZE_MAX, .is_info = true};
+    writing.at.layer = (uint32_t)(layer - doc->layers);
+    return put_layer(&writing, layer);
+}
+
 enum vx_code vx_query_info(struct vx_query *query)
 {
     enum {

@@ -14,3 +14,7 @@ struct vx_describing {
  * failure `at` is as it was. */
 enum vx_code vx_describe(const struct vx_doc *doc, struct vx_describing *at, size_t bytes,
                          struct vx_buf *out, struct vx_work *work);
+
+/* Appends one of the document's layers, of any kind, as `info` has it. */
+enum vx_code vx_describe_layer(const struct vx_doc *doc, const struct vx_layer *layer,
+                               struct vx_buf *out, struct vx_work *work);

@@ -1,9 +1,10 @@
 // `./dev lint` runs ESLint from the top folder with this file, so the patterns start there.
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["build*/"] },
+  { ignores: ["build*/", "clients/js/build/", "clients/js/dist/"] },
   js.configs.recommended,
   {
     languageOptions: { ecmaVersion: 2023, globals: globals.nodeBuiltin },
@@ -21,5 +22,11 @@ export default [
       "object-shorthand": "error",
       "prefer-const": "error",
     },
+  },
+  ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: ["**/*.ts"] })),
+  { files: ["**/*.ts"], languageOptions: { parserOptions: { projectService: true } } },
+  {
+    files: ["clients/examples/three/*.js", "tests/e2e/sdk-{browser,examples}.test.mjs"],
+    languageOptions: { globals: globals.browser },
   },
 ];

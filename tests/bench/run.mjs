@@ -6,9 +6,10 @@ import { mesh } from "./mesh.mjs";
 import { pinToGeneratorCore } from "./processes.mjs";
 import { formatTable, judge } from "./report.mjs";
 import { rows } from "./rows.mjs";
+import { sdk } from "./sdk.mjs";
 
 /** Benchmarks of voxsync alone, each with a table of its own: {measure(options), format(results)}. */
-const suites = { commands, mesh };
+const suites = { commands, mesh, sdk };
 
 const USAGE = `usage: ./dev bench [ROW...] [--json] [--quick] [--alone]
        ./dev bench ${Object.keys(suites).join("|")} [--json] [--quick]
