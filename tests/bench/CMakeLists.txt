@@ -13,6 +13,9 @@ add_executable(voxsync-load
   load/yjs.c)
 target_link_libraries(voxsync-load PRIVATE PkgConfig::msgpack PkgConfig::jansson)
 
+add_executable(voxsync-replicas replicas.c)
+target_link_libraries(voxsync-replicas PRIVATE libvoxsync PkgConfig::jansson)
+
 add_library(slow_sync MODULE slow_sync.c)
 target_link_libraries(slow_sync PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(slow_sync PROPERTIES C_VISIBILITY_PRESET default)

@@ -1,7 +1,6 @@
 // voxsyncd with its defaults, and a client for it.
 import { decode, encode } from "@msgpack/msgpack";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
 import WebSocket from "ws";
@@ -66,13 +65,7 @@ export async function startDaemon(folder, env = {}) {
   const ownToken = await mintToken(folder, "bench");
   const agent = new Agent({ keepAlive: true });
   await send({ port: server.port, agent, path: "/healthz" });
-  const readCounter = (file, pattern) => Number(pattern.exec(readFileSync(`/proc/${server.pid}/${file}`, "utf8"))[1]);
-  return {
-    ...server,
-    document: (name, token = ownToken) => documentOn(server.port, agent, name, token),
-    peakMiB: () => readCounter("status", /VmHWM:\s*(\d+)/) / 1024,
-    writtenKiB: () => readCounter("io", /wchar: (\d+)/) / 1024,
-  };
+  return { ...server, document: (name, token = ownToken) => documentOn(server.port, agent, name, token) };
 }
 
 /** Lends `use` a daemon, and then lets it close its files in order. */

@@ -12,9 +12,9 @@ const server = new Server({
   port: 0,
   quiet: true,
   extensions: [new SQLite({ database })],
-  // The document is asked what it holds after its peers have left.
+  // A document stays loaded after its peers have left, for the next join or to be asked what it holds.
   async afterLoadDocument({ instance, documentName }) {
-    loaded ??= instance.openDirectConnection(documentName);
+    loaded = instance.openDirectConnection(documentName);
   },
 });
 

@@ -1,7 +1,7 @@
 // Child processes and scratch folders that never outlive the benchmark.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { constants } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -79,6 +79,17 @@ export async function runPinned(side, command) {
   return output.stdout.trim();
 }
 
+function gaugesOf(pid) {
+  const read = (file, pattern) => Number(pattern.exec(readFileSync(`/proc/${pid}/${file}`, "utf8"))[1]);
+  const threadNs = (thread) => read(`task/${thread}/schedstat`, /(\d+)/);
+  return {
+    peakMiB: () => read("status", /VmHWM:\s*(\d+)/) / 1024,
+    residentMiB: () => read("status", /VmRSS:\s*(\d+)/) / 1024,
+    writtenKiB: () => read("io", /wchar: (\d+)/) / 1024,
+    cpuMs: () => readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + threadNs(thread), 0) / 1e6,
+  };
+}
+
 /** Starts a server on its core. It is ready once it prints `portPattern`, which captures the port. */
 export async function startServer(command, portPattern, env) {
   const { child, output, closed, failure } = spawnPinned("server", command, env);
@@ -95,6 +106,7 @@ export async function startServer(command, portPattern, env) {
   return {
     port,
     pid: child.pid,
+    ...gaugesOf(child.pid),
     /** Kills it, as its data is about to be thrown away, and returns its standard error. */
     async stop() {
       child.kill("SIGKILL");

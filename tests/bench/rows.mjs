@@ -3,7 +3,9 @@
 import { bigWorld } from "./big-world.mjs";
 import { history } from "./history.mjs";
 import { neighbour } from "./neighbour.mjs";
-import { atLeastTimes, atMost, atMostTimes } from "./targets.mjs";
+import { fill, join, joinStorm } from "./replica-rows.mjs";
+import { NUMBER } from "./report.mjs";
+import { atLeastTimes, atMost, atMostOneIn, atMostTimes } from "./targets.mjs";
 import { diskSyncTrial, loadTrial } from "./trials.mjs";
 
 // Each peer has the settings under which it did best on that kind of work.
@@ -67,11 +69,35 @@ async function* latency(measure) {
   };
 }
 
+async function* fanOut(measure) {
+  const crowd = (rate) => ({
+    name: `500 peers, ${NUMBER.format(rate)} edits a second`,
+    plan: { peers: 500, window: 64, intervalUs: 1e6 / rate },
+  });
+  const [usual, tenfold] = [crowd(1000), crowd(10_000)];
+  // Which of these is better for a crowd depends on the machine.
+  const peerTrials = [0, 3].map((flushDelay) =>
+    loadTrial({ ...HOCUSPOCUS, name: `Hocuspocus with flushDelay ${flushDelay}`, settings: { flushDelay } }, usual),
+  );
+  const [ours, oursTenfold, ...peers] = await measure(
+    [loadTrial(VOXSYNC, usual), loadTrial(VOXSYNC, tenfold)],
+    peerTrials,
+  );
+  const [peer] = peers.sort((a, b) => a.p99Ms - b.p99Ms);
+  const line = { against: HOCUSPOCUS.name, figure: "p99Ms", unit: "ms", peer };
+  yield { ...line, work: usual.name, target: atMostOneIn(2), ours };
+  yield { ...line, work: "voxsync at ten times the rate", target: atMostTimes(1), ours: oursTenfold };
+}
+
 export const rows = {
   edits,
   "edits-slow-disk": editsOnSlowDisk,
   wire,
   latency,
+  "fan-out": fanOut,
+  join,
+  "join-storm": joinStorm,
+  fill,
   "big-world": bigWorld,
   neighbour,
   history,

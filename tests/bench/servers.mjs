@@ -41,9 +41,11 @@ async function nats(folder, goSettings) {
   return startServer(["nats-server", "--config", config], /websocket clients on ws:\/\/127\.0\.0\.1:(\d+)\n/, env);
 }
 
+export const hocuspocusDatabase = (folder) => join(folder, "documents.sqlite");
+
 async function hocuspocus(folder, settings) {
   const script = join(benchFolder, "hocuspocus-server.mjs");
-  const command = [process.execPath, script, join(folder, "documents.sqlite"), JSON.stringify(settings)];
+  const command = [process.execPath, script, hocuspocusDatabase(folder), JSON.stringify(settings)];
   const server = await startServer(command, LISTENING, { NODE_ENV: "production" });
   return { ...server, holds: async () => (await fetchOk(server.port, "/")).json() };
 }

@@ -3,6 +3,7 @@ const onRatio = (text, holds) => ({ text, isMet: ({ ratio }) => (ratio === null 
 
 export const atLeastTimes = (factor) => onRatio(`ratio >= ${factor}`, (ratio) => ratio >= factor);
 export const atMostTimes = (factor) => onRatio(`ratio <= ${factor}`, (ratio) => ratio <= factor);
+export const atMostOneIn = (parts) => onRatio(`ratio <= 1/${parts}`, (ratio) => ratio * parts <= 1);
 export const atMost = (limit) => ({ text: `ours <= ${limit}`, isMet: ({ ours }) => ours <= limit });
 export const atMostAbove = (margin) => ({
   text: `ours <= peer + ${margin}`,

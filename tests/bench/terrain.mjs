@@ -1,12 +1,12 @@
 // Terrain of any size as encoded chunks (docs/chunks.md), made faster than a server takes it in.
 import { encode } from "@msgpack/msgpack";
-import { constants, deflateSync } from "node:zlib";
+import { constants, deflateSync, inflateSync } from "node:zlib";
 import { expectEqual } from "./checks.mjs";
 import { addLayer } from "./daemon.mjs";
 
 export const TERRAIN = "terrain";
 
-const CELLS = 4096;
+export const CELLS = 4096;
 const CHUNKS_PER_PUT = 1024;
 const VOXELS_PER_COLUMN = 4.5 * CELLS;
 const ORES_PER_CHUNK = 128;
@@ -33,6 +33,13 @@ function encodeChunk(palette, paint) {
   palette.forEach((blockId, entry) => plain.writeUInt32LE(blockId * 256, 4 + 4 * entry));
   paint((index, entry) => (plain[HEAD_BYTES + (index >> 2)] |= entry << (2 * (index & 3))));
   return deflateSync(plain, QUICK_ZLIB);
+}
+
+/** The block id of each cell of one of these chunks. */
+export function cellsOf(bytes) {
+  const chunk = inflateSync(bytes);
+  const entryAt = (index) => (chunk[HEAD_BYTES + (index >> 2)] >> (2 * (index & 3))) & 3;
+  return new Uint8Array(CELLS).map((_, index) => chunk.readUInt32LE(4 + 4 * entryAt(index)) / 256);
 }
 
 function rockChunk(random) {
