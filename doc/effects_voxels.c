@@ -28,12 +28,15 @@ static enum vx_code list_grids(struct listing *listing, struct vx_point origin,
     for (unsigned index = 0; index < VX_CHUNK_CELLS; index++) {
         if (old->cells[index] == new->cells[index])
             continue;
-        if (listing->notes.list.count == listing->effects->cells_left)
+        /* The layer has moved already, and may have carried an old cell out of the world. */
+        struct vx_point position = vx_add(origin, vx_point_at(index));
+        if (listing->notes.list.count == listing->effects->cells_left ||
+            !vx_box_contains(vx_world_box(), vx_cube(position, 1)))
             return VX_STOP;
         struct vx_cell_write write = {.cell = new->cells[index],
                                       .old = old->cells[index],
                                       .had_data = vx_grid_datum(old, index)};
-        vx_notes_add(&listing->notes, vx_add(origin, vx_point_at(index)), &write);
+        vx_notes_add(&listing->notes, position, &write);
     }
     return VX_OK;
 }
