@@ -77,12 +77,25 @@ static bool create_follows(const struct vx_inbox *inbox)
     return vx_field_is(next, "type", "request") && vx_field_is(next, "method", "create");
 }
 
+static const struct vx_error superseded = {VX_CONFLICT,
+                                           .message = "a newer connection has this clientId"};
+
+/* The hello of a connection that its client has given up may come after that of the next. */
+static enum vx_code hold_peer(struct vx_session *session, struct vx_str client_id)
+{
+    VX_TRY(vx_peer_hold(session, client_id, &session->peer));
+    const struct vx_session *other = session->peer->session;
+    if (!other || other->number < session->number)
+        return VX_OK;
+    vx_peer_drop(&session->peer);
+    session->error = superseded;
+    return VX_CONFLICT;
+}
+
 static void take_over(struct vx_session *session)
 {
-    struct vx_error error;
-    vx_error_set(&error, VX_CONFLICT, "a newer connection has this clientId");
     if (session->peer->session)
-        vx_session_end(session->peer->session, &error);
+        vx_session_end(session->peer->session, &superseded);
     session->peer->session = session;
 }
 
@@ -105,7 +118,7 @@ enum vx_code vx_on_hello(struct vx_session *session, const struct vx_value *mess
             session, vx_field(&inbox->value.items[inbox->next_message + 1], "params"));
     VX_TRY(vx_authority_ready(authority, error));
     VX_TRY(vx_try_log(session));
-    VX_TRY(vx_peer_hold(session, hello.client_id, &session->peer));
+    VX_TRY(hold_peer(session, hello.client_id));
     VX_TRY(vx_roster_join(session));
     take_over(session);
     /* Nothing depends on an epoch in which nothing was written, so a reader can do without. */

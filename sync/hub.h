@@ -12,6 +12,7 @@ struct vx_hub {
     struct vx_journal journal;
     struct vx_authority *authorities; /* By name. */
     struct vx_session *sessions;
+    uint64_t sessions_opened;
     struct vx_roster *rosters_with_news;
     unsigned tasks;
     struct vx_buf unsaved; /* The numbers of the documents whose last save failed, as uint64_t. */

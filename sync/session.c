@@ -36,6 +36,7 @@ struct vx_session *vx_session_open(struct vx_hub *hub, struct vx_str name, void 
     session->hub = hub;
     session->connection = connection;
     session->spelling = VX_JSON;
+    session->number = ++hub->sessions_opened;
     session->opened_ms = vx_now_ms(hub);
     if (vx_check_doc_name(name, &session->error) == VX_OK)
         memcpy(session->name, name.bytes, name.size);

@@ -44,6 +44,7 @@ struct vx_session {
     struct vx_tour tour;
     struct vx_asset asset; /* That a call downloads. */
 
+    uint64_t number; /* A newer one has a higher. */
     int64_t opened_ms;
     bool admitted, found_log_down;
     struct vx_grant grant;
