@@ -58,6 +58,8 @@ enum vx_code vx_cmd_template_defined(struct vx_txn *txn, const struct vx_value *
     enum vx_code code = vx_doc_own(&before, txn->work);
     if (code == VX_OK)
         code = vx_within(define_from(txn, form), txn->error, "template");
+    if (code == VX_OK && txn->area)
+        code = vx_area_crop_all(txn->area, txn->doc, txn->work);
     if (code == VX_OK)
         code = vx_add_bare_effects(txn->change, before, txn->doc, txn->work);
     vx_doc_release(before);

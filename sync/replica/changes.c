@@ -1,5 +1,4 @@
-/* Tells the application what to draw again. Layers go by their ids, as the handle of one that the
- * replica has added is only a guess. */
+/* Tells the application what to draw again. */
 #include "doc/pack.h"
 #include "doc/summary.h"
 #include "doc/tree.h"
@@ -51,8 +50,8 @@ static enum vx_code put_layer(struct listing *listing, const struct vx_layer *be
                               const struct vx_layer *after)
 {
     static const struct vx_layer none;
-    const struct vx_layer *layer = after ? after : before;
     const struct vx_layer *from = before ? before : &none, *to = after ? after : &none;
+    const struct vx_layer *layer = after ? to : from;
     bool has_new_fields =
         !before || !after || !vx_str_equal(vx_record_str(from->record), vx_record_str(to->record));
     bool differs = has_new_fields || !vx_table_same(&from->objects, &to->objects);
@@ -78,23 +77,14 @@ static enum vx_code put_layer(struct listing *listing, const struct vx_layer *be
     return VX_OK;
 }
 
-static const struct vx_layer *namesake(const struct vx_doc *doc, const struct vx_layer *layer,
-                                       uint32_t near)
-{
-    const struct vx_layer *twin = vx_doc_twin(doc, layer->handle, near);
-    return twin && twin->kind == layer->kind && vx_str_equal(twin->fields.id, layer->fields.id)
-               ? twin
-               : vx_doc_layer(doc, layer->kind, layer->fields.id);
-}
-
 static enum vx_code put_all(struct listing *listing, const struct vx_doc *before,
                             const struct vx_doc *after)
 {
     for (uint32_t i = 0; i < before->count; i++)
-        if (!namesake(after, &before->layers[i], i))
+        if (!vx_namesake(after, &before->layers[i], i))
             VX_TRY(put_layer(listing, &before->layers[i], NULL));
     for (uint32_t i = 0; i < after->count; i++)
-        VX_TRY(put_layer(listing, namesake(before, &after->layers[i], i), &after->layers[i]));
+        VX_TRY(put_layer(listing, vx_namesake(before, &after->layers[i], i), &after->layers[i]));
     for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++) {
         if (vx_table_same(&before->lists[kind], &after->lists[kind]))
             continue;

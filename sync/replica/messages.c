@@ -77,6 +77,7 @@ static enum vx_code take_state(struct vx_replica *replica, const struct vx_value
         return VX_OK;
     }
     if (replica->options.mirrors) {
+        vx_view_drop(&replica->view);
         VX_TRY(vx_mirror_take_state(&replica->mirror, message, fault));
         if (has_more)
             return VX_OK;
@@ -97,7 +98,7 @@ static enum vx_code take_chunks(struct vx_replica *replica, const struct vx_valu
 {
     if (!replica->options.mirrors)
         return VX_OK;
-    vx_view_outdate(&replica->view);
+    vx_view_drop(&replica->view);
     replica->owes_synced = true;
     /* A large world may take longer than the timeout. */
     replica->give_up.is_set = false;
@@ -135,6 +136,17 @@ static enum vx_code take_synced(struct vx_replica *replica, const struct vx_valu
     return VX_OK;
 }
 
+static enum vx_code follow(struct vx_replica *replica, uint64_t peer, uint64_t seq,
+                           const struct vx_value *commands, struct vx_error *fault)
+{
+    if (seq && peer == replica->peer)
+        return vx_view_land(&replica->view, &replica->mirror, &replica->queue, seq, commands,
+                            fault);
+    /* First, so that the mirror has its chunks to itself and changes them in place. */
+    vx_view_drop(&replica->view);
+    return vx_mirror_take_commands(&replica->mirror, commands, fault);
+}
+
 static enum vx_code take_entry(struct vx_replica *replica, const struct vx_value *entry,
                                bool is_next, struct vx_error *fault)
 {
@@ -143,16 +155,8 @@ static enum vx_code take_entry(struct vx_replica *replica, const struct vx_value
         return vx_fail_at(fault, "entries", VX_INVALID, "expected [peer, seq, command, ...]");
     struct vx_value commands = {VX_ARRAY, entry->size - 2, .items = entry->items + 2};
     uint64_t peer = (uint64_t)entry->items[0].integer, seq = (uint64_t)entry->items[1].integer;
-    if (replica->options.mirrors) {
-        bool is_ours = seq && peer == replica->peer;
-        /* First, so that the mirror has its chunks to itself and changes them in place. */
-        if (!is_ours)
-            vx_view_outdate(&replica->view);
-        if (vx_mirror_take_commands(&replica->mirror, &commands, fault) != VX_OK)
-            return diverge(replica, fault);
-        if (is_ours)
-            vx_view_land(&replica->view, &replica->mirror, &replica->queue, seq, &commands);
-    }
+    if (replica->options.mirrors && follow(replica, peer, seq, &commands, fault) != VX_OK)
+        return diverge(replica, fault);
     replica->revision += is_next;
     if (replica->options.lists_revisions)
         vx_notify(replica,
@@ -264,11 +268,25 @@ static enum vx_code take_messages(struct vx_replica *replica, struct vx_str fram
     return VX_OK;
 }
 
+/* Until it has the hello, the server knows no spelling, and says in JSON that it is stopping or
+ * that the hello is late. */
+static bool is_early_farewell(struct vx_str frame)
+{
+    struct vx_str start = vx_str("{\"type\":\"error\"");
+    return frame.size > start.size && memcmp(frame.bytes, start.bytes, start.size) == 0;
+}
+
 void vx_replica_take_frame(struct vx_replica *replica, uint32_t connection, struct vx_str frame)
 {
+    static const struct vx_cause early = {
+        VX_BLAME_NETWORK, {VX_BUSY, .message = "the server hung up before it had the hello"}};
     struct vx_cause cause = {.blame = VX_BLAME_REFUSAL};
     if (connection != replica->connection || replica->line.phase < VX_GREETING)
         return;
+    if (!replica->line.is_welcomed && is_early_farewell(frame)) {
+        vx_reconnect(replica, &early);
+        return;
+    }
     vx_note_frame(replica);
     enum vx_code code = take_messages(replica, frame, &cause.error);
     if (code == VX_BUSY) {

@@ -99,6 +99,50 @@ enum vx_code vx_mirror_take_commands(struct vx_mirror *mirror, const struct vx_v
     return VX_OK;
 }
 
+struct copying {
+    struct vx_layer *to;
+    struct vx_work work;
+};
+
+static enum vx_code copy_chunk(void *context, struct vx_point key, struct vx_part *leaf)
+{
+    struct copying *copying = context;
+    return vx_tree_put(&copying->to->chunks, key, leaf, &copying->work);
+}
+
+static enum vx_code fill_in_box(struct vx_mirror *mirror, uint32_t handle, struct vx_box keys,
+                                const struct vx_doc *guess, struct vx_error *error)
+{
+    struct copying copying = {.work = vx_blocking_work(NULL, error)};
+    VX_TRY(vx_doc_own(&mirror->doc, &copying.work));
+    struct vx_layer *to = copying.to = vx_doc_layer_by_handle(mirror->doc, handle);
+    const struct vx_layer *from = to ? vx_doc_layer(guess, to->kind, to->fields.id) : NULL;
+    if (!from || !vx_point_equal(from->fields.position, to->fields.position))
+        return VX_OK;
+    VX_TRY(vx_tree_clear(&to->chunks, keys, &copying.work));
+    return vx_tree_walk(from->chunks, keys, &copying.work, copy_chunk, &copying);
+}
+
+enum vx_code vx_mirror_fill_in(struct vx_mirror *mirror, const struct vx_value *commands,
+                               struct vx_doc *guess, struct vx_error *error)
+{
+    if (mirror->awaits_state) {
+        vx_doc_release(mirror->doc);
+        mirror->doc = vx_doc_retain(guess);
+        return VX_OK;
+    }
+    for (const struct vx_value *at = commands->items; at < commands->items + commands->size; at++) {
+        const struct vx_value *effects = vx_field(at, "effects");
+        struct vx_box keys;
+        uint32_t handle = 0;
+        if (effects)
+            VX_TRY(vx_mirror_fill_in(mirror, effects, guess, error));
+        else if (vx_read_stale(at, &handle, &keys))
+            VX_TRY(fill_in_box(mirror, handle, keys, guess, error));
+    }
+    return VX_OK;
+}
+
 enum vx_code vx_mirror_set_area(struct vx_mirror *mirror, const struct vx_area *area,
                                 struct vx_error *error)
 {

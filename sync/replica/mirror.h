@@ -24,6 +24,11 @@ void vx_mirror_free(struct vx_mirror *mirror);
 enum vx_code vx_mirror_take_state(struct vx_mirror *mirror, const struct vx_value *message,
                                   struct vx_error *error);
 
+/* The layer of `doc` with the kind and the id of `layer`, which has the place `near` in its own, or
+ * NULL. The handle of a layer that the replica has added is only a guess. */
+const struct vx_layer *vx_namesake(const struct vx_doc *doc, const struct vx_layer *layer,
+                                   uint32_t near);
+
 /* Puts the state in place after its last message. Layers show the chunks that they have in `shown`
  * until their own arrive. */
 enum vx_code vx_mirror_begin(struct vx_mirror *mirror, const struct vx_doc *shown,
@@ -38,6 +43,10 @@ enum vx_code vx_mirror_take_chunks(struct vx_mirror *mirror, const struct vx_val
 /* Takes an array of commands as applied. */
 enum vx_code vx_mirror_take_commands(struct vx_mirror *mirror, const struct vx_value *commands,
                                      struct vx_error *error);
+
+/* Has what these commands have left awaited show as it is in `guess`, until it comes. */
+enum vx_code vx_mirror_fill_in(struct vx_mirror *mirror, const struct vx_value *commands,
+                               struct vx_doc *guess, struct vx_error *error);
 
 enum vx_code vx_mirror_set_area(struct vx_mirror *mirror, const struct vx_area *area,
                                 struct vx_error *error);

@@ -102,14 +102,23 @@ enum vx_code vx_mirror_take_state(struct vx_mirror *mirror, const struct vx_valu
     return vx_within(code, error, "document");
 }
 
+const struct vx_layer *vx_namesake(const struct vx_doc *doc, const struct vx_layer *layer,
+                                   uint32_t near)
+{
+    const struct vx_layer *twin = vx_doc_twin(doc, layer->handle, near);
+    return twin && twin->kind == layer->kind && vx_str_equal(twin->fields.id, layer->fields.id)
+               ? twin
+               : vx_doc_layer(doc, layer->kind, layer->fields.id);
+}
+
 enum vx_code vx_mirror_begin(struct vx_mirror *mirror, const struct vx_doc *shown,
                              const struct vx_area *area, struct vx_error *error)
 {
     struct vx_doc *doc = mirror->incoming;
     for (uint32_t i = 0; i < doc->count; i++) {
         struct vx_layer *layer = &doc->layers[i];
-        const struct vx_layer *old = vx_doc_twin(shown, layer->handle, i);
-        if (old && old->kind == layer->kind && vx_str_equal(old->fields.id, layer->fields.id))
+        const struct vx_layer *old = vx_namesake(shown, layer, i);
+        if (old)
             layer->chunks = vx_retain(old->chunks);
     }
     vx_doc_release(mirror->doc);

@@ -8,6 +8,15 @@
 #include "sync/limits.h"
 #include "sync/replica/core.h"
 
+/* The server hangs up on any other, and a box around a camera easily reaches past the edge. */
+static struct vx_area within_world(struct vx_area area)
+{
+    area.box = vx_box_intersection(area.box, vx_world_box());
+    if (vx_box_is_empty(area.box))
+        area.box = (struct vx_box){0};
+    return area;
+}
+
 struct vx_replica *vx_replica_new(const struct vx_replica_options *options)
 {
     struct vx_replica *replica = calloc(1, sizeof *replica);
@@ -17,6 +26,7 @@ struct vx_replica *vx_replica_new(const struct vx_replica_options *options)
     snprintf(random_id, sizeof random_id, "%016" PRIx64 "%016" PRIx64, options->random[0],
              options->random[1]);
     replica->options = *options;
+    replica->options.area = within_world(options->area);
     vx_name_set(&replica->owner.document, options->document);
     vx_name_set(&replica->owner.client_id,
                 options->client_id.size ? options->client_id : vx_str(random_id));
@@ -25,8 +35,8 @@ struct vx_replica *vx_replica_new(const struct vx_replica_options *options)
     replica->redial = vx_timer_in(0);
     if (!options->token.size)
         replica->ask_token = vx_timer_in(0);
-    replica->mirror = (struct vx_mirror){vx_doc_new(), options->area, .inflate = options->inflate,
-                                         .context = options->context};
+    replica->mirror = (struct vx_mirror){vx_doc_new(), replica->options.area,
+                                         .inflate = options->inflate, .context = options->context};
     if (replica->mirror.doc && !replica->token.failed)
         return replica;
     vx_replica_free(replica);
@@ -118,7 +128,7 @@ enum vx_code vx_replica_request(struct vx_replica *replica, struct vx_str method
 
 void vx_replica_set_area(struct vx_replica *replica, const struct vx_area *area)
 {
-    replica->options.area = *area;
+    replica->options.area = within_world(*area);
     replica->owes_synced = true;
 }
 

@@ -9,8 +9,8 @@
  *         vx_replica_save(replica, &bytes);   if it `keeps`
  *         while (vx_replica_can_send(replica)) vx_replica_put_frame(replica, &frame);
  *
- * Frames are MessagePack. Each connection has a number, and what the host reports of any but the
- * latest is ignored. One thread at a time may use a replica.
+ * Frames are MessagePack, but pass on a text frame too. Each connection has a number, and what the
+ * host reports of any but the latest is ignored. One thread at a time may use a replica.
  */
 #pragma once
 
@@ -160,6 +160,7 @@ enum vx_code vx_replica_request(struct vx_replica *replica, struct vx_str method
                                 const struct vx_value *params, uint64_t tag,
                                 struct vx_error *error);
 
+/* What a box has outside the world is cut off. */
 void vx_replica_set_area(struct vx_replica *replica, const struct vx_area *area);
 
 /* `state` is a map. The latest wins, and is sent again after a reconnect. */

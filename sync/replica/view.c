@@ -16,13 +16,6 @@ void vx_view_drop(struct vx_view_cache *view)
 {
     vx_doc_release(view->doc);
     view->doc = NULL;
-    view->lingers = false;
-}
-
-void vx_view_outdate(struct vx_view_cache *view)
-{
-    if (view->doc && !view->lingers)
-        vx_view_drop(view);
 }
 
 /* A transform turns about the centre of all that the layer has. */
@@ -37,8 +30,9 @@ static bool can_predict(const struct vx_mirror *mirror, const struct vx_value *c
 }
 
 /* A submit that fails here is still sent: only the authority knows what comes before it. */
-static enum vx_code predict(struct vx_view_cache *view, const struct vx_mirror *mirror,
-                            struct vx_operation *submit, struct vx_error *error)
+static enum vx_code predict(struct vx_view_cache *view, struct vx_doc **doc,
+                            const struct vx_mirror *mirror, struct vx_operation *submit,
+                            struct vx_error *error)
 {
     struct vx_work work = {.budget_ns = PREDICTION_NS, .error = error};
     struct vx_change *change = &view->scratch;
@@ -48,7 +42,7 @@ static enum vx_code predict(struct vx_view_cache *view, const struct vx_mirror *
     vx_arena_reset(&view->arena);
     enum vx_code code = vx_value_parse(submit->body, &view->arena, &commands, error);
     if (code == VX_OK && commands.type == VX_ARRAY && can_predict(mirror, &commands))
-        code = vx_predict(&view->doc, commands.items, commands.size,
+        code = vx_predict(doc, commands.items, commands.size,
                           mirror->area.kind == VX_AREA_ALL ? NULL : &mirror->area, change, &work);
     submit->prediction = code == VX_SLOW                           ? VX_TOO_SLOW
                          : code != VX_OK || !change->command_count ? VX_NO_EFFECT
@@ -61,14 +55,14 @@ static enum vx_code predict(struct vx_view_cache *view, const struct vx_mirror *
 enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mirror,
                          const struct vx_queue *queue, struct vx_doc **doc, struct vx_error *error)
 {
-    if (view->lingers ? mirror->is_whole : !queue->next_unlanded)
+    if (!queue->next_unlanded)
         vx_view_drop(view);
     struct vx_operation *submit =
         view->doc ? vx_queue_after(queue, view->ordinal) : queue->next_unlanded;
     if (submit && !view->doc)
         view->doc = vx_doc_retain(mirror->doc);
     for (; submit; submit = submit->next) {
-        if (predict(view, mirror, submit, error) != VX_OK) {
+        if (predict(view, &view->doc, mirror, submit, error) != VX_OK) {
             vx_view_drop(view);
             return error->code;
         }
@@ -78,10 +72,14 @@ enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mir
     return VX_OK;
 }
 
+static bool was_seen(const struct vx_operation *submit)
+{
+    return submit->prediction == VX_PLAIN_CELLS || submit->prediction == VX_OTHER_EFFECT;
+}
+
 static bool shows(const struct vx_view_cache *view, const struct vx_operation *submit)
 {
-    return view->doc && submit->ordinal <= view->ordinal &&
-           (submit->prediction == VX_PLAIN_CELLS || submit->prediction == VX_OTHER_EFFECT);
+    return view->doc && submit->ordinal <= view->ordinal && was_seen(submit);
 }
 
 static bool are_shorthands(const struct vx_value *commands)
@@ -92,8 +90,35 @@ static bool are_shorthands(const struct vx_value *commands)
     return true;
 }
 
-void vx_view_land(struct vx_view_cache *view, const struct vx_mirror *mirror,
-                  struct vx_queue *queue, uint64_t seq, const struct vx_value *commands)
+static bool brings_chunks_later(const struct vx_value *commands)
+{
+    for (const struct vx_value *at = commands->items; at < commands->items + commands->size; at++) {
+        const struct vx_value *effects = vx_field(at, "effects");
+        if (vx_field_is(at, "action", "stale") || vx_field_is(at, "action", "reset") ||
+            (effects && effects->type == VX_ARRAY && brings_chunks_later(effects)))
+            return true;
+    }
+    return false;
+}
+
+/* What the application has seen of the submit must not vanish until its chunks have come. */
+static enum vx_code land_with_guess(struct vx_view_cache *view, struct vx_mirror *mirror,
+                                    struct vx_operation *submit, const struct vx_value *commands,
+                                    struct vx_error *error)
+{
+    struct vx_doc *guess = vx_doc_retain(mirror->doc);
+    enum vx_code code = predict(view, &guess, mirror, submit, error);
+    if (code == VX_OK)
+        code = vx_mirror_take_commands(mirror, commands, error);
+    if (code == VX_OK)
+        code = vx_mirror_fill_in(mirror, commands, guess, error);
+    vx_doc_release(guess);
+    return code;
+}
+
+enum vx_code vx_view_land(struct vx_view_cache *view, struct vx_mirror *mirror,
+                          struct vx_queue *queue, uint64_t seq, const struct vx_value *commands,
+                          struct vx_error *error)
 {
     struct vx_operation *submit = queue->next_unlanded;
     /* Those that it passes were rejected, or changed nothing in the area. */
@@ -102,14 +127,13 @@ void vx_view_land(struct vx_view_cache *view, const struct vx_mirror *mirror,
             vx_view_drop(view);
     bool is_found = submit && submit->seq == seq;
     queue->next_unlanded = is_found ? submit->next : submit;
-    bool is_shown = is_found && shows(view, submit);
-    /* It came first in the view too, and so did the same there. */
-    if (is_shown && submit->prediction == VX_PLAIN_CELLS && are_shorthands(commands))
-        return;
-    if (is_shown && !mirror->is_whole)
-        view->lingers = true;
-    else
+    /* Unless it came first in the view too, and so did the same there. */
+    if (!is_found || !shows(view, submit) || submit->prediction != VX_PLAIN_CELLS ||
+        !are_shorthands(commands))
         vx_view_drop(view);
+    return is_found && was_seen(submit) && (mirror->awaits_state || brings_chunks_later(commands))
+               ? land_with_guess(view, mirror, submit, commands, error)
+               : vx_mirror_take_commands(mirror, commands, error);
 }
 
 void vx_view_settle(struct vx_view_cache *view, const struct vx_queue *queue)

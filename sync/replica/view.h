@@ -8,10 +8,6 @@
 struct vx_view_cache {
     struct vx_doc *doc; /* NULL while the mirror serves as it is. */
     uint64_t ordinal;   /* Of the last submit that is in it. */
-
-    /* It shows one of our own commands whose chunks the mirror still awaits, and stays meanwhile.
-     */
-    bool lingers;
     struct vx_arena arena;
     struct vx_change scratch;
 };
@@ -23,14 +19,12 @@ enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mir
                          const struct vx_queue *queue, struct vx_doc **doc, struct vx_error *error);
 
 /* For a change to the mirror that is not ours. */
-void vx_view_outdate(struct vx_view_cache *view);
-
-/* The same for a change that must show even if it `lingers`. */
 void vx_view_drop(struct vx_view_cache *view);
 
-/* The mirror has taken these commands, as the submit `seq` was applied. */
-void vx_view_land(struct vx_view_cache *view, const struct vx_mirror *mirror,
-                  struct vx_queue *queue, uint64_t seq, const struct vx_value *commands);
+/* Has the mirror take these commands, as our submit `seq` was applied. */
+enum vx_code vx_view_land(struct vx_view_cache *view, struct vx_mirror *mirror,
+                          struct vx_queue *queue, uint64_t seq, const struct vx_value *commands,
+                          struct vx_error *error);
 
 /* The queue's oldest submit is about to be taken off it. */
 void vx_view_settle(struct vx_view_cache *view, const struct vx_queue *queue);
