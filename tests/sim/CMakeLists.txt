@@ -1,5 +1,6 @@
-add_library(simulator STATIC client.c client_checks.c desk.c disk.c host.c ledger.c mirror.c sim.c)
+add_library(simulator STATIC client.c client_checks.c desk.c disk.c host.c ledger.c sim.c version.c)
 target_link_libraries(simulator PUBLIC test_support)
 vx_add_tests(simulator)
 target_link_options(test_upkeep PRIVATE LINKER:--wrap=statvfs,--wrap=remove)
 add_subdirectory(disk)
+add_subdirectory(replicas)

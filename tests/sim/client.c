@@ -49,7 +49,7 @@ void client_connect(struct client *client, struct vx_hub *hub, bool wants_voxels
     client->connection->session = vx_session_open(hub, vx_str(SIM_DOC), client->connection);
     client->welcomed = client->greeted = false;
     client->requests_sent = client->requests_answered = 0;
-    client->mirror.synced &= wants_voxels == client->wants_voxels;
+    client->mirror.is_whole &= wants_voxels == client->wants_voxels;
     client->wants_voxels = wants_voxels;
     client->has_gaps = !wants_voxels;
 
@@ -58,11 +58,11 @@ void client_connect(struct client *client, struct vx_hub *hub, bool wants_voxels
           client->account->user, wants_voxels ? "all" : "none");
     if (client->wants_effects)
         print(&hello, ",'effects':true");
-    if (client->mirror.synced)
+    if (client->mirror.is_whole)
         print(&hello, ",'resume':{'epoch':'%016" PRIx64 "','revision':%" PRIu64 "}", client->epoch,
-              client->mirror.revision);
+              client->revision);
     print(&hello, "}");
-    client->tally->resumes += client->mirror.synced;
+    client->tally->resumes += client->mirror.is_whole;
     send_text(client, &hello);
 }
 
@@ -118,7 +118,7 @@ void client_widen_area(struct client *client)
     if (!may_send(client) || client->wants_voxels || !client->greeted)
         return;
     client->wants_voxels = true;
-    client->mirror.synced = false;
+    client->mirror.is_whole = false;
     struct vx_buf message = {0};
     print(&message, "{'type':'area','area':'all'}");
     send_text(client, &message);
@@ -156,8 +156,8 @@ void client_read(struct client *client)
 
 bool client_is_current(const struct client *client)
 {
-    return client->connection->session && client->greeted && client->mirror.synced &&
-           client->mirror.revision == client->ledger->revision &&
+    return client->connection->session && client->greeted && client->mirror.is_whole &&
+           client->revision == client->ledger->revision &&
            client->acked == last_seq(client->account) &&
            client->requests_answered == client->requests_sent;
 }

@@ -3,7 +3,7 @@
 
 #include "host.h"
 #include "ledger.h"
-#include "mirror.h"
+#include "sync/replica/mirror.h"
 
 /* What the clients of a run have met with, so that a test can tell that it covered those cases. */
 struct tally {
@@ -29,7 +29,8 @@ struct client {
     uint64_t epoch;
     uint64_t sent, acked; /* Each a `seq`. */
     unsigned requests_sent, requests_answered;
-    struct mirror mirror;
+    struct vx_mirror mirror;
+    uint64_t revision;
 };
 
 /* Resumes if it can. A connection that it had is given up without being closed. */

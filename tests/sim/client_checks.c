@@ -3,6 +3,7 @@
 
 #include "disk.h"
 #include "support/check.h"
+#include "sync/entry.h"
 
 static uint64_t durable_revision_at(const struct client *client, const struct vx_value *map,
                                     const char *name)
@@ -36,6 +37,7 @@ static void on_welcome(struct client *client, const struct vx_value *message)
 {
     const struct vx_value *rejected = field(message, "rejected");
     client->welcomed = true;
+    vx_mirror_drop_incoming(&client->mirror);
     client->epoch = hex_at(message, "epoch");
     client->sent = number_at(message, "seq");
     assert_true(ledger_has_epoch(client->ledger, client->epoch));
@@ -47,22 +49,34 @@ static void on_welcome(struct client *client, const struct vx_value *message)
 
 static void on_ack(struct client *client, const struct vx_value *message)
 {
-    assert_in_range(number_at(message, "revision"), 0, client->mirror.revision);
+    assert_in_range(number_at(message, "revision"), 0, client->revision);
     settle_up_to(client, number_at(message, "seq"), number_at(message, "revision"));
 }
 
 static void on_state(struct client *client, const struct vx_value *message)
 {
-    assert_false(client->mirror.synced); /* No history is ever lost here, so each resume holds. */
-    assert_true(durable_revision_at(client, message, "revision") >= client->mirror.revision);
-    mirror_state(&client->mirror, message);
+    static const struct vx_doc nothing;
+    struct vx_mirror *mirror = &client->mirror;
+    struct vx_error error;
+    assert_false(mirror->is_whole); /* No history is ever lost here, so each resume holds. */
+    assert_true(durable_revision_at(client, message, "revision") >= client->revision);
+    client->revision = number_at(message, "revision");
+    assert_ok(vx_mirror_take_state(mirror, message, &error), &error);
+    if (!optional_at(message, "more"))
+        assert_ok(vx_mirror_begin(mirror, &nothing, &mirror->area, &error), &error);
     client->tally->states++;
 }
 
 static void on_chunks(struct client *client, const struct vx_value *message)
 {
-    assert_false(client->mirror.synced);
-    mirror_chunks(&client->mirror, message);
+    const struct vx_value *chunks = field(message, "chunks");
+    struct vx_error error;
+    assert_false(client->mirror.is_whole);
+    for (struct vx_value *chunk = chunks->items; chunk < chunks->items + chunks->size; chunk++) {
+        assert_true(vx_box_contains(box_at(message), vx_cube(vx_point_in(chunk->items), 1)));
+        chunk->items[3].type = VX_BIN; /* In JSON too: the mirror's `inflate` knows. */
+    }
+    assert_ok(vx_mirror_take_chunks(&client->mirror, message, &error), &error);
 }
 
 static void on_area(struct client *client, const struct vx_value *message)
@@ -78,20 +92,28 @@ static void on_alive(struct client *client, const struct vx_value *message)
 
 static void on_synced(struct client *client, const struct vx_value *message)
 {
-    assert_int_equal(number_at(message, "revision"), client->mirror.revision);
-    client->mirror.synced = client->greeted = true;
+    assert_int_equal(number_at(message, "revision"), client->revision);
+    client->mirror.is_whole = client->greeted = true;
     client->has_gaps = !client->wants_voxels;
 }
 
 static void on_revisions(struct client *client, const struct vx_value *message)
 {
     uint64_t last = durable_revision_at(client, message, "last");
-    bool was_synced = client->mirror.synced;
-    assert_true(last > client->mirror.revision);
+    const struct vx_value *entries = field(message, "entries");
+    struct vx_error error;
+    bool was_synced = client->mirror.is_whole;
+    assert_true(last > client->revision);
     if (!client->has_gaps)
-        assert_int_equal(field(message, "entries")->size, last - client->mirror.revision);
-    mirror_revisions(&client->mirror, message);
-    client->tally->stale_revisions += was_synced && !client->mirror.synced;
+        assert_int_equal(entries->size, last - client->revision);
+    for (size_t i = 0; i < entries->size; i++) {
+        const struct vx_value *entry = &entries->items[i];
+        struct vx_value commands = {VX_ARRAY, entry->size - VX_ENTRY_HEAD_ITEMS,
+                                    .items = entry->items + VX_ENTRY_HEAD_ITEMS};
+        assert_ok(vx_mirror_take_commands(&client->mirror, &commands, &error), &error);
+    }
+    client->revision = last;
+    client->tally->stale_revisions += was_synced && !client->mirror.is_whole;
 }
 
 /* The id is "N after SEQ": the request is the connection's Nth, and must see that submit. */
@@ -122,7 +144,7 @@ static void on_peers(struct client *client, const struct vx_value *message)
     for (const struct vx_value *peer = joined->items; peer < joined->items + joined->size; peer++) {
         const struct account *account = client->ledger->accounts;
         while (!vx_field_is(peer, "user", account->user))
-            assert_true(++account < client->ledger->accounts + CLIENTS);
+            assert_true(++account < client->ledger->accounts + ACCOUNTS);
         assert_int_equal(number_at(peer, "peer"), account->peer);
     }
 }
@@ -163,9 +185,9 @@ void client_take(struct client *client, const struct vx_value *message)
         require(++row < COUNT_OF(handlers), "no message is \"%.*s\"",
                 VX_QUOTE(str_at(message, "type")));
     handlers[row].take(client, message);
-    if (client->mirror.synced && client->wants_voxels) {
-        assert_int_equal(digest_of(&client->mirror.document),
-                         ledger_digest(client->ledger, client->mirror.revision));
+    if (client->mirror.is_whole && client->wants_voxels) {
+        assert_int_equal(digest_in(client->mirror.doc, NULL),
+                         ledger_digest(client->ledger, client->revision));
         client->tally->mirror_checks++;
     }
 }

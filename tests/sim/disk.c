@@ -27,6 +27,7 @@ static enum vx_code save_root(struct vx_stored *stored, struct vx_doc *doc,
                               struct vx_address *address, struct vx_error *error)
 {
     VX_TRY(chance_of_fault(error));
+    open_disk->ledger->stored = stored;
     VX_TRY(open_disk->real.save_root(stored, doc, address, error));
     return chance_of_fault(error);
 }

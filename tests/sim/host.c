@@ -25,11 +25,16 @@ static void wake(struct vx_host *host, void *connection)
 static enum vx_code verify(struct vx_host *host, struct vx_str token, struct vx_grant *grant,
                            struct vx_error *error)
 {
-    (void)host;
-    (void)error;
     *grant = (struct vx_grant){.docs = "*", .role = VX_ADMIN, .expires_ms = INT64_MAX};
     snprintf(grant->user, sizeof grant->user, "%.*s", VX_QUOTE(token));
-    return VX_OK;
+    char *end = strchr(grant->user, '@');
+    if (end) {
+        *end = '\0';
+        grant->expires_ms = strtoll(end + 1, NULL, 10);
+    }
+    return grant->expires_ms > host->now_ms(host)
+               ? VX_OK
+               : vx_fail(error, VX_UNAUTHORIZED, "the token has expired");
 }
 
 static int64_t now_ms(struct vx_host *host)

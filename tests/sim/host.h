@@ -17,7 +17,7 @@ struct host {
     struct vx_buf jobs; /* Of struct pending. */
 };
 
-/* Any token is good: it is the name of an admin. */
+/* A token is the name of an admin, and then @ and a time if it expires. */
 struct host host_new(struct random *random);
 void host_free(struct host *host);
 /* Runs one job, or finishes one that has run. False if there is none. */

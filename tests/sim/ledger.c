@@ -6,19 +6,21 @@
 #include "doc/carry.h"
 #include "support/check.h"
 #include "sync/attempt.h"
+#include "sync/entry.h"
+#include "version.h"
 
-static void note_digest(struct ledger *ledger)
+static void note_version(struct ledger *ledger)
 {
-    uint64_t digest = digest_of(&ledger->document);
-    vx_buf_append(&ledger->digests, &digest, sizeof digest);
+    struct vx_doc *version = vx_doc_retain(ledger->document.doc);
+    vx_buf_append(&ledger->versions, (void *)&version, sizeof(struct vx_doc *));
 }
 
 struct ledger ledger_new(void)
 {
     struct ledger ledger = {.document = document_new()};
-    for (unsigned i = 0; i < CLIENTS; i++)
+    for (unsigned i = 0; i < ACCOUNTS; i++)
         snprintf(ledger.accounts[i].user, sizeof ledger.accounts[i].user, "user%u", i);
-    note_digest(&ledger);
+    note_version(&ledger);
     return ledger;
 }
 
@@ -34,7 +36,7 @@ static void drop_steps(struct vx_buf *stack, size_t count)
 
 void ledger_free(struct ledger *ledger)
 {
-    for (struct account *account = ledger->accounts; account < ledger->accounts + CLIENTS;
+    for (struct account *account = ledger->accounts; account < ledger->accounts + ACCOUNTS;
          account++) {
         for (uint64_t seq = 1; seq <= last_seq(account); seq++)
             vx_buf_free(&submit_of(account, seq)->commands);
@@ -44,7 +46,9 @@ void ledger_free(struct ledger *ledger)
             vx_buf_free(&account->stacks[i]);
         }
     }
-    vx_buf_free(&ledger->digests);
+    for (uint64_t revision = 0; revision <= ledger->revision; revision++)
+        vx_doc_release(ledger_version(ledger, revision));
+    vx_buf_free(&ledger->versions);
     vx_buf_free(&ledger->epochs);
     document_free(&ledger->document);
 }
@@ -55,10 +59,15 @@ struct submit *submit_of(const struct account *account, uint64_t seq)
     return &VX_ITEMS(&account->submits, struct submit)[seq - 1];
 }
 
-uint64_t ledger_digest(const struct ledger *ledger, uint64_t revision)
+struct vx_doc *ledger_version(const struct ledger *ledger, uint64_t revision)
 {
     require(revision <= ledger->revision, "revision %" PRIu64 " is not durable", revision);
-    return VX_ITEMS(&ledger->digests, uint64_t)[revision];
+    return VX_ITEMS(&ledger->versions, struct vx_doc *)[revision];
+}
+
+uint64_t ledger_digest(const struct ledger *ledger, uint64_t revision)
+{
+    return digest_in(ledger_version(ledger, revision), NULL);
 }
 
 bool ledger_has_epoch(const struct ledger *ledger, uint64_t id)
@@ -73,7 +82,7 @@ static struct account *account_of(struct ledger *ledger, uint64_t peer)
 {
     struct account *account = ledger->accounts;
     while (account->peer != peer)
-        require(++account < ledger->accounts + CLIENTS, "peer %" PRIu64 " is unknown", peer);
+        require(++account < ledger->accounts + ACCOUNTS, "peer %" PRIu64 " is unknown", peer);
     return account;
 }
 
@@ -129,6 +138,44 @@ static void apply_submit(struct document *document, struct account *account, uin
     vx_buf_append(&account->stacks[deed == VX_UNDO], &step, sizeof step);
 }
 
+static void take_from_disk(struct ledger *ledger, const struct vx_log_row *row,
+                           const struct vx_value *commands, size_t count)
+{
+    struct document *document = &ledger->document;
+    struct vx_work work = work_on(document);
+    if (row->by_reference) {
+        vx_doc_release(document->doc);
+        document->doc = read_version(ledger->stored, row->last);
+    } else {
+        vx_change_reset(&document->change);
+        assert_ok(vx_reapply(&document->doc, commands, count, &document->change, &work),
+                  work.error);
+    }
+}
+
+static void record_revision(struct ledger *ledger, const struct vx_log_row *row,
+                            const struct vx_value *entry, struct vx_arena *arena)
+{
+    uint64_t peer = (uint64_t)entry->items[0].integer, seq = (uint64_t)entry->items[1].integer;
+    const struct vx_value *applied = entry->items + VX_ENTRY_HEAD_ITEMS;
+    struct vx_value commands;
+    enum vx_deed deed = VX_PUBLISH;
+    ledger->revision++;
+    if (seq) {
+        struct submit *submit = open_submit(ledger, peer, seq);
+        submit->revision = ledger->revision;
+        deed = read_submit(submit, arena, &commands);
+    }
+    if (deed != VX_EDIT && ledger->trusts_deeds)
+        take_from_disk(ledger, row, applied, entry->size - VX_ENTRY_HEAD_ITEMS);
+    else
+        apply_submit(&ledger->document, account_of(ledger, peer), seq, arena);
+    note_version(ledger);
+    ledger->deeds[deed]++;
+    ledger->shrunk += vx_field_is(applied, "action", "stale");
+    ledger->resets += vx_field_is(applied, "action", "reset");
+}
+
 static void record_revisions(struct ledger *ledger, const struct vx_log_row *row)
 {
     struct document *document = &ledger->document;
@@ -138,10 +185,7 @@ static void record_revisions(struct ledger *ledger, const struct vx_log_row *row
     while (entries.size) {
         struct vx_value entry;
         assert_ok(vx_value_next(&entries, &arena, &entry, &document->error), &document->error);
-        uint64_t peer = (uint64_t)entry.items[0].integer, seq = (uint64_t)entry.items[1].integer;
-        open_submit(ledger, peer, seq)->revision = ++ledger->revision;
-        apply_submit(document, account_of(ledger, peer), seq, &arena);
-        note_digest(ledger);
+        record_revision(ledger, row, &entry, &arena);
     }
     assert_int_equal(row->last, ledger->revision);
     vx_arena_free(&arena);
@@ -149,7 +193,7 @@ static void record_revisions(struct ledger *ledger, const struct vx_log_row *row
 
 static void record_peer(struct ledger *ledger, const struct vx_peer_row *row)
 {
-    for (struct account *account = ledger->accounts; account < ledger->accounts + CLIENTS;
+    for (struct account *account = ledger->accounts; account < ledger->accounts + ACCOUNTS;
          account++) {
         if (!vx_str_is(row->user, account->user)) {
             assert_int_not_equal(account->peer, row->number);
@@ -187,6 +231,6 @@ void ledger_record(struct ledger *ledger, const struct vx_write *writes)
         else if (write->kind == VX_WRITE_EPOCH)
             vx_buf_append(&ledger->epochs, &write->epoch.id, sizeof write->epoch.id);
     }
-    for (unsigned i = 0; i < CLIENTS; i++)
+    for (unsigned i = 0; i < ACCOUNTS; i++)
         check_outcomes(&ledger->accounts[i]);
 }

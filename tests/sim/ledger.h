@@ -5,9 +5,11 @@
 
 #include "doc/store.h"
 #include "support/document.h"
+#include "sync/deeds.h"
 
 enum {
-    CLIENTS = 4
+    CLIENTS = 4,
+    ACCOUNTS = 10, /* The clients have the first. */
 };
 
 struct submit {
@@ -34,16 +36,22 @@ struct account {
 struct ledger {
     struct document document;
     uint64_t revision;
-    struct vx_buf digests; /* Of uint64_t, from revision 0 on. */
-    struct vx_buf epochs;  /* Of uint64_t. */
-    struct account accounts[CLIENTS];
+    struct vx_buf versions; /* Of struct vx_doc *, from revision 0 on. */
+    struct vx_buf epochs;   /* Of uint64_t. */
+    struct account accounts[ACCOUNTS];
+
+    /* What is no plain edit, an undo too, is then taken as the disk has it. */
+    bool trusts_deeds;
+    struct vx_stored *stored;                       /* The last to have saved a root. */
+    unsigned deeds[VX_PUBLISH + 1], shrunk, resets; /* How many revisions were of each kind. */
 };
 
 struct ledger ledger_new(void);
 void ledger_free(struct ledger *ledger);
 /* Takes a batch that has become durable, and checks that it settles each submit exactly once. */
 void ledger_record(struct ledger *ledger, const struct vx_write *writes);
-/* Fails unless the revision is durable. */
+/* These fail unless the revision is durable. */
+struct vx_doc *ledger_version(const struct ledger *ledger, uint64_t revision);
 uint64_t ledger_digest(const struct ledger *ledger, uint64_t revision);
 bool ledger_has_epoch(const struct ledger *ledger, uint64_t id);
 

@@ -1,6 +1,7 @@
 #include "sim.h"
 
 #include "support/check.h"
+#include "support/chunks.h"
 #include "support/folder.h"
 
 enum {
@@ -33,11 +34,13 @@ void sim_start(struct sim *sim, uint64_t seed)
     assert_ok(sim->disk.store->create(sim->disk.store, SIM_DOC, &(struct vx_log_row){0}, &error),
               &error);
     for (unsigned i = 0; i < CLIENTS; i++) {
-        sim->clients[i] = (struct client){.ledger = &sim->ledger,
-                                          .account = &sim->ledger.accounts[i],
-                                          .tally = &sim->tally,
-                                          .spelling = i == 1 ? VX_JSON : VX_MSGPACK,
-                                          .wants_effects = i % 2};
+        sim->clients[i] = (struct client){
+            .ledger = &sim->ledger,
+            .account = &sim->ledger.accounts[i],
+            .tally = &sim->tally,
+            .spelling = i == 1 ? VX_JSON : VX_MSGPACK,
+            .wants_effects = i % 2,
+            .mirror = {vx_doc_new(), .inflate = i == 1 ? inflate_base64 : inflate_chunk}};
         client_connect(&sim->clients[i], sim->hub, true);
     }
     client_queue(sim->clients, ADD_LAYER("tally") "," ADD_LAYER("bulk"));
@@ -110,7 +113,7 @@ void sim_free(struct sim *sim)
 {
     stop_hub(sim);
     for (unsigned i = 0; i < CLIENTS; i++)
-        document_free(&sim->clients[i].mirror.document);
+        vx_mirror_free(&sim->clients[i].mirror);
     host_free(&sim->host);
     ledger_free(&sim->ledger);
     folder_remove(&sim->disk.folder);

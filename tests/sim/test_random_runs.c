@@ -102,7 +102,7 @@ static void run(uint64_t seed, struct weather weather)
 
     /* What the disk alone gives back is what everybody saw. */
     sim_crash(&sim);
-    sim.clients[0].mirror.synced = false;
+    sim.clients[0].mirror.is_whole = false;
     sim_settle(&sim);
     met = sim.tally;
     sim_free(&sim);

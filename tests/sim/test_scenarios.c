@@ -127,7 +127,7 @@ static void clone_behind_a_peers_back(uint64_t seed)
 
     /* This one clones a layer that peers have just been told is stale, or are still joining.
      * The former have chunks at keys where the layer has none any more. */
-    resumer->mirror.synced = false;
+    resumer->mirror.is_whole = false;
     client_connect(resumer, sim.hub, true);
     client_queue(writer, REBASE("bulk", -640));
     client_queue(writer, CLONE("bulk", "second") "," REMOVE("bulk"));
@@ -143,6 +143,37 @@ TEST(a_clone_is_sent_whole_to_peers_that_await_chunks_and_to_no_others)
     each_seed(2, clone_behind_a_peers_back);
 }
 
+TEST(a_rebase_lists_no_cell_outside_the_world)
+{
+    struct sim sim;
+    sim_start(&sim, 2);
+    client_queue(sim.clients, SET("tally", 60000000, 1));
+    client_queue(sim.clients, REBASE("tally", 30000000));
+    sim_settle(&sim);
+    assert_int_equal(sim.ledger.revision, 3);
+    sim_free(&sim);
+}
+
+TEST(the_late_hello_of_an_older_connection_ends_only_that)
+{
+    struct sim sim;
+    sim_start(&sim, 2);
+    struct connection older = {0};
+    struct vx_buf bytes = {0};
+    older.session = vx_session_open(sim.hub, vx_str(SIM_DOC), &older);
+    client_connect(sim.clients, sim.hub, true);
+    sim_settle(&sim);
+    print(&bytes, "{'type':'hello','token':'user0','clientId':'same for all'}");
+    vx_session_receive(older.session, VX_JSON, vx_buf_str(&bytes), true);
+    client_queue(sim.clients, SET("tally", 0, 1));
+    sim_settle(&sim);
+    assert_int_equal(sim.tally.errors, 0);
+    assert_int_equal(vx_session_output(older.session, &bytes).code, VX_CONFLICT);
+    close_connection(&older);
+    vx_buf_free(&bytes);
+    sim_free(&sim);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +183,8 @@ int main(void)
         cmocka_unit_test(a_submit_on_a_worker_counts_once_when_its_peer_reconnects),
         cmocka_unit_test(a_revision_whose_effects_fit_no_frame_brings_a_fresh_state),
         cmocka_unit_test(a_clone_is_sent_whole_to_peers_that_await_chunks_and_to_no_others),
+        cmocka_unit_test(a_rebase_lists_no_cell_outside_the_world),
+        cmocka_unit_test(the_late_hello_of_an_older_connection_ends_only_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,6 +21,23 @@ struct vx_chunk *unpack_chunk(const struct vx_value *bytes)
     return chunk;
 }
 
+bool inflate_chunk(void *context, struct vx_str stream, char *plain, size_t *size)
+{
+    (void)context;
+    return vx_inflate(stream, plain, size);
+}
+
+bool inflate_base64(void *context, struct vx_str stream, char *plain, size_t *size)
+{
+    struct vx_buf bytes = {0};
+    struct vx_error error;
+    (void)context;
+    assert_ok(vx_inflate_foreign(stream, true, *size, &bytes, &error), &error);
+    memcpy(plain, bytes.bytes, *size = bytes.size);
+    vx_buf_free(&bytes);
+    return true;
+}
+
 void print_chunk(struct vx_buf *out, struct vx_point key, struct vx_chunk *chunk)
 {
     print(out, "[%d,%d,%d,%s", XYZ(key), chunk ? "" : "null");

@@ -7,6 +7,10 @@
 /* Gives a reference to the chunk in bytes or their base64, or NULL for nil. */
 struct vx_chunk *unpack_chunk(const struct vx_value *bytes);
 
+/* The `inflate` of a mirror or a replica, for bytes and for their base64. */
+bool inflate_chunk(void *context, struct vx_str stream, char *plain, size_t *size);
+bool inflate_base64(void *context, struct vx_str stream, char *plain, size_t *size);
+
 /* Appends [keyX, keyY, keyZ, bytes] as JSON, and releases the chunk. NULL is written as null. */
 void print_chunk(struct vx_buf *out, struct vx_point key, struct vx_chunk *chunk);
 

@@ -101,3 +101,12 @@ uint64_t digest_of(struct document *document)
     assert_ok(vx_digest(document->doc, NULL, &work, &digest), &document->error);
     return digest;
 }
+
+uint64_t digest_in(const struct vx_doc *doc, const struct vx_area *area)
+{
+    struct vx_error error;
+    struct vx_work work = vx_blocking_work(NULL, &error);
+    uint64_t digest = 0;
+    assert_ok(vx_digest(doc, area, &work, &digest), &error);
+    return digest;
+}

@@ -36,6 +36,8 @@ enum vx_code try_ask(struct document *document, vx_reader *reader, const char *f
 #define ask(document, ...) assert_ok(try_ask(document, __VA_ARGS__), &(document)->error)
 /* Of the whole document, whatever its budget. */
 uint64_t digest_of(struct document *document);
+/* Of a version without stubs. NULL is the area "all". */
+uint64_t digest_in(const struct vx_doc *doc, const struct vx_area *area);
 
 /* Formats of commands. */
 #define COMMAND(action, layer, metadata)                                                           \
