@@ -35,13 +35,28 @@ void peer_note_received(struct peer *peer, uint64_t author, uint64_t first, uint
     peer->received[author] += count;
 }
 
-uint64_t peer_least_received(const struct peer *peers, const struct peer *author)
+uint64_t peer_least(const struct peer *peers, struct peer *author, uint64_t needed,
+                    uint64_t (*progress)(const struct peer *reader, const struct peer *author))
 {
     uint64_t least = UINT64_MAX;
-    for (uint32_t i = 0; i < author->plan->peers; i++) {
-        if (i != author->number && peers[i].received[author->number] < least) {
-            least = peers[i].received[author->number];
+    for (uint32_t asked = 0; asked < author->plan->peers; asked++) {
+        const struct peer *reader = &peers[author->laggard];
+        uint64_t reached = reader == author ? UINT64_MAX : progress(reader, author);
+        if (reached < needed) {
+            return reached;
         }
+        least = reached < least ? reached : least;
+        author->laggard = (author->laggard + 1) % author->plan->peers;
     }
     return least;
+}
+
+static uint64_t edits_from(const struct peer *reader, const struct peer *author)
+{
+    return reader->received[author->number];
+}
+
+uint64_t peer_least_received(const struct peer *peers, struct peer *author)
+{
+    return peer_least(peers, author, author->delivered + 1, edits_from);
 }

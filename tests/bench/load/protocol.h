@@ -20,7 +20,7 @@ struct protocol {
     /* Its context is the peer. */
     ws_reader *receive;
     /* How many of the author's edits every other peer has. */
-    uint64_t (*delivered)(const struct peer *peers, const struct peer *author);
+    uint64_t (*delivered)(const struct peer *peers, struct peer *author);
 };
 
 extern const struct protocol voxsync_protocol;

@@ -214,16 +214,20 @@ static size_t receive(void *context, const uint8_t *bytes, size_t size)
     return size;
 }
 
-static uint64_t delivered(const struct peer *peers, const struct peer *author)
+static uint64_t revision_of(const struct peer *reader, const struct peer *author)
 {
-    uint64_t least = UINT64_MAX;
-    for (uint32_t i = 0; i < author->plan->peers; i++) {
-        const struct progress *other = peers[i].state;
-        if (i != author->number && other->revision < least) {
-            least = other->revision;
-        }
-    }
+    (void)author;
+    return ((const struct progress *)reader->state)->revision;
+}
+
+static uint64_t delivered(const struct peer *peers, struct peer *author)
+{
     struct progress *progress = author->state;
+    if (progress->acks_delivered == progress->acks_received) {
+        return author->delivered;
+    }
+    uint64_t needed = progress->acks[progress->acks_delivered % WINDOW_MAX].revision;
+    uint64_t least = peer_least(peers, author, needed, revision_of);
     uint64_t count = author->delivered;
     for (; progress->acks_delivered < progress->acks_received; progress->acks_delivered++) {
         const struct ack *ack = &progress->acks[progress->acks_delivered % WINDOW_MAX];
