@@ -1,6 +1,11 @@
 #include "daemon/connection.h"
 
 #include <utlist.h>
+#include <uv.h>
+
+enum {
+    FLUSH_NS = 250000
+};
 
 struct vx_connection *vx_connection_open(struct lws *wsi, struct vx_str name)
 {
@@ -60,10 +65,19 @@ static void pace(struct vx_connection *connection)
     connection->is_paused = pause;
 }
 
+/* Sending to a crowd takes milliseconds. If edits were read and committed only between such rounds,
+ * each would take three of them to arrive, not one. Sending still gets half of a busy loop. */
 void vx_connections_flush(struct vx_connections *connections)
 {
+    if (!connections->due) {
+        connections->interrupted_ns = 0;
+        return;
+    }
+    uint64_t now_ns = uv_hrtime();
+    uint64_t pause_ns = connections->interrupted_ns ? now_ns - connections->interrupted_ns : 0;
+    uint64_t until_ns = now_ns + FLUSH_NS + pause_ns;
     connections->flushing = true;
-    while (connections->due) {
+    for (; connections->due && now_ns < until_ns; now_ns = uv_hrtime()) {
         struct vx_connection *connection = connections->due;
         take_off_due(connection);
         /* Most sockets can take a frame at once. Asking first would cost two system calls. */
@@ -74,6 +88,7 @@ void vx_connections_flush(struct vx_connections *connections)
         pace(connection);
     }
     connections->flushing = false;
+    connections->interrupted_ns = connections->due ? now_ns : 0;
 }
 
 struct vx_output vx_connection_output(struct vx_connection *connection)

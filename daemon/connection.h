@@ -11,7 +11,8 @@ struct vx_connections {
     struct vx_hub *hub;
     struct vx_connection *all, *due;
     bool flushing;
-    struct vx_buf space; /* For the frame that is being sent. */
+    uint64_t interrupted_ns; /* When the last flush left some that were due, or 0. */
+    struct vx_buf space;     /* For the frame that is being sent. */
 };
 
 /* A WebSocket, or one request on an HTTP connection. */
@@ -42,7 +43,8 @@ void vx_connection_close(struct lws *wsi);
 /* Has the connection looked at by the next vx_connections_flush. */
 void vx_connection_wake(struct vx_connection *connection);
 
-/* Sends what sockets have to send, and pauses or resumes their input. */
+/* Sends what sockets have to send, and pauses or resumes their input. If it leaves some `due`,
+ * the loop must not sleep. */
 void vx_connections_flush(struct vx_connections *connections);
 
 /* The session's next frame, with the room in front of it that lws_write needs. */

@@ -25,7 +25,7 @@ struct daemon {
     struct lws_context *lws;
     struct vx_listener listener;
     uv_prepare_t before_sleep;
-    uv_timer_t tick, grace, publish;
+    uv_timer_t tick, grace, wake;
     uv_signal_t signals[2];
     bool stopping;
 };
@@ -45,8 +45,10 @@ static void before_sleep(uv_prepare_t *handle)
     vx_connections_flush(&daemon->connections);
     vx_hub_flush(hub); /* A session that has sent may have taken up its input again. */
     int64_t publish_ms = vx_hub_publish(hub); /* Or it may have been welcomed, which is news. */
-    if (publish_ms)
-        uv_timer_start(&daemon->publish, wake_loop, (uint64_t)publish_ms, 0);
+    if (daemon->connections.due)
+        uv_timer_start(&daemon->wake, wake_loop, 0, 0);
+    else if (publish_ms)
+        uv_timer_start(&daemon->wake, wake_loop, (uint64_t)publish_ms, 0);
     if (daemon->stopping && vx_hub_is_idle(hub))
         uv_stop(handle->loop);
 }
@@ -151,7 +153,7 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
 static void stop(struct daemon *daemon)
 {
     void *handles[] = {&daemon->before_sleep, &daemon->tick,       &daemon->grace,
-                       &daemon->publish,      &daemon->signals[0], &daemon->signals[1]};
+                       &daemon->wake,         &daemon->signals[0], &daemon->signals[1]};
     /* Once the handlers are gone, a second signal would end the process with a failure. */
     sigset_t signals;
     sigemptyset(&signals);
@@ -186,7 +188,7 @@ enum vx_code vx_daemon_run(const struct vx_settings *settings, struct vx_error *
     uv_prepare_init(&daemon.loop, &daemon.before_sleep);
     uv_timer_init(&daemon.loop, &daemon.tick);
     uv_timer_init(&daemon.loop, &daemon.grace);
-    uv_timer_init(&daemon.loop, &daemon.publish);
+    uv_timer_init(&daemon.loop, &daemon.wake);
     uv_signal_init(&daemon.loop, &daemon.signals[0]);
     uv_signal_init(&daemon.loop, &daemon.signals[1]);
     enum vx_code code = start(&daemon, settings, error);
