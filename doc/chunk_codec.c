@@ -156,8 +156,9 @@ static enum vx_code decode_cells(struct reader *reader, uint32_t flags, struct v
     VX_TRY(take(reader, VX_CHUNK_CELLS * vx_bits_for(count) / 8, &packed));
     uint16_t entries[VX_CHUNK_CELLS], highest = 0;
     vx_unpack_entries((const uint8_t *)packed.bytes, vx_bits_for(count), entries);
-    for (unsigned index = 0; index < VX_CHUNK_CELLS; index++)
-        highest = entries[index] > highest ? entries[index] : highest;
+    if (count < 1U << vx_bits_for(count))
+        for (unsigned index = 0; index < VX_CHUNK_CELLS; index++)
+            highest = entries[index] > highest ? entries[index] : highest;
     if (highest >= count)
         return refuse(reader, "a cell lies outside its palette");
     *chunk = vx_chunk_new(palette, count, entries);

@@ -168,14 +168,15 @@ static enum vx_code add_item(struct frame *frame, struct vx_item *item)
         return vx_feed_make(session);
     begin_messages(frame, item->messages);
     vx_buf_append_str(frame->out, vx_buf_str(&item->bytes));
-    bool synced = false;
+    bool synced = false, is_page = item->kind == VX_ITEM_CHUNKS && item->messages;
     VX_TRY(vx_feed_advance(session, &synced));
     if (synced) {
         vx_put_uint(vx_key(start_message(frame, "synced", 1), "revision"), session->sent);
         add_message(frame);
         vx_roster_follow(session);
     }
-    return VX_OK;
+    /* A peer takes in a frame at one go, and one full of chunks would hold up a game for 20 ms. */
+    return is_page && !synced ? VX_STOP : VX_OK;
 }
 
 static enum vx_code add_next(struct frame *frame)

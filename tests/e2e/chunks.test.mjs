@@ -48,6 +48,19 @@ test("peers join a large world while edits go on, from memory and from disk", as
   await joinAndCompare();
 });
 
+test("a frame brings at most 256 chunks, however small they are", async (t) => {
+  const doc = await startDocument(t);
+  await doc.submit(fill("ground", cube(0, 160), 1));
+  const peer = await doc.greet();
+  const counts = [];
+  peer.socket.on("message", (frame) => {
+    counts.push([peer.spelling.decode(frame)].flat().flatMap(({ chunks = [] }) => chunks).length);
+  });
+  await peer.message("synced");
+  assert.equal(counts.reduce((sum, count) => sum + count), 1000);
+  assert.ok(Math.max(...counts) <= 256, `${counts}`);
+});
+
 test("a layer that is replaced during a join arrives as it then is", async (t) => {
   const doc = await startDocument(t);
   await doc.submit(new Random().scatter("ground", MANY, REACH));
