@@ -142,9 +142,7 @@ static enum vx_code follow(struct vx_replica *replica, uint64_t peer, uint64_t s
     if (seq && peer == replica->peer)
         return vx_view_land(&replica->view, &replica->mirror, &replica->queue, seq, commands,
                             fault);
-    /* First, so that the mirror has its chunks to itself and changes them in place. */
-    vx_view_drop(&replica->view);
-    return vx_mirror_take_commands(&replica->mirror, commands, fault);
+    return vx_view_follow(&replica->view, &replica->mirror, &replica->queue, commands, fault);
 }
 
 static enum vx_code take_entry(struct vx_replica *replica, const struct vx_value *entry,

@@ -85,8 +85,7 @@ static enum vx_code take_command(struct vx_mirror *mirror, const struct vx_value
     if (command->type == VX_MAP && vx_read_move(command, &handle, &from, &to))
         mirror->is_whole &=
             vx_box_equal(vx_area_keys_at(&mirror->area, from), vx_area_keys_at(&mirror->area, to));
-    return vx_follow(&mirror->doc, command, mirror->area.kind == VX_AREA_ALL ? NULL : &mirror->area,
-                     &mirror->scratch, work);
+    return vx_follow(&mirror->doc, command, vx_mirror_limit(mirror), &mirror->scratch, work);
 }
 
 enum vx_code vx_mirror_take_commands(struct vx_mirror *mirror, const struct vx_value *commands,

@@ -18,6 +18,12 @@ struct vx_mirror {
     struct vx_buf plain;
 };
 
+/* The area as commands take it. */
+static inline const struct vx_area *vx_mirror_limit(const struct vx_mirror *mirror)
+{
+    return mirror->area.kind == VX_AREA_ALL ? NULL : &mirror->area;
+}
+
 void vx_mirror_free(struct vx_mirror *mirror);
 
 /* Takes one `state` message. */

@@ -16,6 +16,8 @@ void vx_view_drop(struct vx_view_cache *view)
 {
     vx_doc_release(view->doc);
     view->doc = NULL;
+    vx_touched_clear(&view->touched);
+    view->touched_ordinal = 0;
 }
 
 /* A transform turns about the centre of all that the layer has. */
@@ -42,8 +44,8 @@ static enum vx_code predict(struct vx_view_cache *view, struct vx_doc **doc,
     vx_arena_reset(&view->arena);
     enum vx_code code = vx_value_parse(submit->body, &view->arena, &commands, error);
     if (code == VX_OK && commands.type == VX_ARRAY && can_predict(mirror, &commands))
-        code = vx_predict(doc, commands.items, commands.size,
-                          mirror->area.kind == VX_AREA_ALL ? NULL : &mirror->area, change, &work);
+        code =
+            vx_predict(doc, commands.items, commands.size, vx_mirror_limit(mirror), change, &work);
     submit->prediction = code == VX_SLOW                           ? VX_TOO_SLOW
                          : code != VX_OK || !change->command_count ? VX_NO_EFFECT
                          : change->beyond_cells                    ? VX_OTHER_EFFECT
@@ -68,7 +70,54 @@ enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mir
         }
         view->ordinal = submit->ordinal;
     }
+    view->followed_bytes = 0;
     *doc = view->doc ? view->doc : mirror->doc;
+    return VX_OK;
+}
+
+static bool note_touches(struct vx_view_cache *view, const struct vx_queue *queue)
+{
+    struct vx_error ignored;
+    struct vx_value commands;
+    if (view->touched_ordinal == view->ordinal)
+        return true;
+    for (const struct vx_operation *submit = vx_queue_after(queue, view->touched_ordinal);
+         submit && submit->ordinal <= view->ordinal; submit = submit->next) {
+        vx_arena_reset(&view->arena);
+        if (vx_value_parse(submit->body, &view->arena, &commands, &ignored) != VX_OK ||
+            !vx_touched_add(&view->touched, &commands))
+            return false;
+    }
+    view->touched_ordinal = view->ordinal;
+    return true;
+}
+
+/* A rebase for each edit of another peer would make a long queue cost the square of its length. So
+ * the view takes what misses the open submits, for as long as that is less work than a rebase. */
+static bool can_follow(struct vx_view_cache *view, const struct vx_mirror *mirror,
+                       const struct vx_queue *queue, const struct vx_value *commands)
+{
+    if (!view->doc || mirror->awaits_state)
+        return false;
+    for (uint32_t i = 0; i < commands->size; i++)
+        view->followed_bytes += commands->items[i].size * sizeof *commands;
+    return view->followed_bytes <= queue->bytes && note_touches(view, queue) &&
+           vx_touched_misses(&view->touched, commands);
+}
+
+enum vx_code vx_view_follow(struct vx_view_cache *view, struct vx_mirror *mirror,
+                            const struct vx_queue *queue, const struct vx_value *commands,
+                            struct vx_error *error)
+{
+    struct vx_work work = vx_blocking_work(NULL, error);
+    /* First, so that the mirror has its chunks to itself and changes them in place. */
+    if (!can_follow(view, mirror, queue, commands))
+        vx_view_drop(view);
+    VX_TRY(vx_mirror_take_commands(mirror, commands, error));
+    for (uint32_t i = 0; view->doc && i < commands->size; i++)
+        if (vx_follow(&view->doc, &commands->items[i], vx_mirror_limit(mirror), &view->scratch,
+                      &work) != VX_OK)
+            vx_view_drop(view);
     return VX_OK;
 }
 

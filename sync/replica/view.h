@@ -4,10 +4,14 @@
 
 #include "sync/replica/mirror.h"
 #include "sync/replica/queue.h"
+#include "sync/replica/touched.h"
 
 struct vx_view_cache {
-    struct vx_doc *doc; /* NULL while the mirror serves as it is. */
-    uint64_t ordinal;   /* Of the last submit that is in it. */
+    struct vx_doc *doc;        /* NULL while the mirror serves as it is. */
+    uint64_t ordinal;          /* Of the last submit that is in it. */
+    struct vx_touched touched; /* By its submits up to `touched_ordinal`. */
+    uint64_t touched_ordinal;
+    size_t followed_bytes; /* Roughly, of others' commands since it was last asked for. */
     struct vx_arena arena;
     struct vx_change scratch;
 };
@@ -20,6 +24,11 @@ enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mir
 
 /* For a change to the mirror that is not ours. */
 void vx_view_drop(struct vx_view_cache *view);
+
+/* Has the mirror take another peer's commands. */
+enum vx_code vx_view_follow(struct vx_view_cache *view, struct vx_mirror *mirror,
+                            const struct vx_queue *queue, const struct vx_value *commands,
+                            struct vx_error *error);
 
 /* Has the mirror take these commands, as our submit `seq` was applied. */
 enum vx_code vx_view_land(struct vx_view_cache *view, struct vx_mirror *mirror,
