@@ -71,6 +71,11 @@ static enum vx_code fraction(const struct vx_value *value, struct vx_error *erro
     return vx_expect_number(value, 0, 1, error);
 }
 
+static enum vx_code transform(const struct vx_value *value, struct vx_error *error)
+{
+    return vx_expect_int(value, 0, VX_MAX_TRANSFORM, error);
+}
+
 static enum vx_code tile_index(const struct vx_value *value, struct vx_error *error)
 {
     return vx_expect_number(value, 0, UINT16_MAX, error);
@@ -151,6 +156,7 @@ static enum vx_code textures(const struct vx_value *value, struct vx_error *erro
 static const struct vx_rule block_rules[] = {
     {.name = "name", text},
     {"shapeId", text, .preset = TEXT("cube")},
+    {.name = "shapeTransform", transform},
     {"collidable", flag, .preset = {VX_BOOL, .boolean = true}},
     {"alphaMode", alpha_mode, .preset = TEXT("opaque")},
     {.name = "alphaCutoff", fraction},

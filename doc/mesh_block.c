@@ -133,6 +133,8 @@ static bool read_block(struct vx_mesh_blocks *blocks, uint32_t block_id,
     struct vx_material surface = read_surface(definition);
     *block = (struct vx_mesh_block){
         .shape = vx_mesh_shape_named(str_or(vx_field(definition, "shapeId"), "cube")),
+        .shape_transform =
+            (unsigned)(int_or_zero(vx_field(definition, "shapeTransform")) & VX_MAX_TRANSFORM),
         .is_opaque = surface.alpha_mode == VX_ALPHA_OPAQUE,
         .culls_itself = culls && culls->boolean,
     };
@@ -181,7 +183,8 @@ bool vx_mesh_blocks_alike(const struct vx_mesh_block *a, const struct vx_mesh_bl
     for (unsigned slot = 0; slot < VX_MESH_SLOTS; slot++)
         if (!paints_alike(&a->paints[slot], &b->paints[slot]))
             return false;
-    return a->shape == b->shape && a->culls_itself == b->culls_itself;
+    return a->shape == b->shape && a->shape_transform == b->shape_transform &&
+           a->culls_itself == b->culls_itself;
 }
 
 void vx_mesh_blocks_free(struct vx_mesh_blocks *blocks)

@@ -19,7 +19,7 @@ struct vx_mesh_paint {
 };
 
 struct vx_mesh_block {
-    unsigned shape;
+    unsigned shape, shape_transform;
     bool is_opaque;
     bool culls_itself;
     struct vx_mesh_paint paints[VX_MESH_SLOTS];

@@ -1,5 +1,7 @@
 #include "doc/mesh_cell.h"
 
+#include "doc/transform.h"
+
 enum {
     COST_FORM = 4 * VX_COST_PART
 };
@@ -8,13 +10,14 @@ static enum vx_code read_voxel(struct vx_mesh_cells *cells, vx_voxel value, stru
                                struct vx_mesh_voxel *voxel)
 {
     VX_TRY(vx_mesh_block(&cells->blocks, vx_block_of(value), work, &voxel->block));
-    const struct vx_mesh_form **known = &cells->forms[voxel->block->shape][vx_transform_of(value)];
+    unsigned transform = vx_compose(voxel->block->shape_transform, vx_transform_of(value));
+    const struct vx_mesh_form **known = &cells->forms[voxel->block->shape][transform];
     if (!*known) {
         VX_TRY(vx_spend(work, COST_FORM));
         struct vx_mesh_form *form = vx_arena_alloc(&cells->arena, sizeof *form);
         if (!form)
             return vx_out_of_memory(work->error);
-        vx_mesh_form_of(voxel->block->shape, vx_transform_of(value), form);
+        vx_mesh_form_of(voxel->block->shape, transform, form);
         *known = form;
     }
     voxel->form = *known;

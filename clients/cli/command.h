@@ -85,6 +85,8 @@ enum exit_status run_submit(const struct invocation *call);
 enum exit_status run_watch(const struct invocation *call);
 enum exit_status run_import(const struct invocation *call);
 enum exit_status run_export(const struct invocation *call);
+enum exit_status run_pack(const struct invocation *call);
+enum exit_status run_unpack(const struct invocation *call);
 enum exit_status run_log(const struct invocation *call);
 enum exit_status run_blame(const struct invocation *call);
 enum exit_status run_diff(const struct invocation *call);

@@ -25,6 +25,9 @@ const struct command commands[] = {
      .own_options = FILE_OPTIONS | BOX_OPTIONS | 1U << OPTION_AT | 1U << OPTION_LAYER |
                     1ULL << OPTION_ONTO | 1ULL << OPTION_VIEW,
      .run = run_export},
+    {"pack", "DOC FILE", "Store any file in a document, as blocks", 2, 2, .run = run_pack},
+    {"unpack", "DOC FILE", "Write the file that a document's blocks hold", 2, 2,
+     .own_options = 1U << OPTION_AT | 1U << OPTION_LAYER, .run = run_unpack},
     {"log", "DOC", "List revisions, the newest first", 1, 1,
      .own_options = FILTER_OPTIONS | 1U << OPTION_LIMIT, .run = run_log},
     {"blame", "DOC X,Y,Z", "Show who last changed a cell", 2, 2,

@@ -2,4 +2,5 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 vx_add_folder(formats ${sources})
 target_link_libraries(vx_formats
   PUBLIC vx_doc vx_client
-  PRIVATE vx_sync Threads::Threads PkgConfig::deflate PkgConfig::jansson ${UNISTRING_LIBRARY})
+  PRIVATE vx_sync Threads::Threads PkgConfig::deflate PkgConfig::lz4 PkgConfig::zlib PkgConfig::xxhash
+    PkgConfig::jansson ${UNISTRING_LIBRARY})

@@ -9,6 +9,9 @@
     (vx_error_from_errno(error, what), (error)->code == VX_NOT_FOUND ? VX_NOT_FOUND : VX_STORAGE)
 void vx_error_from_errno(struct vx_error *error, const char *what);
 
+/* Puts a place, given as for printf, and a colon in front of the message. */
+#define vx_error_prefix(error, ...) ((error)->placed = false, vx_error_place(error, __VA_ARGS__))
+
 /* Opens a regular file, and refuses anything else, such as a pipe that would never end. */
 enum vx_code vx_open_input(const char *path, int *fd, uint64_t *size, struct vx_error *error);
 

@@ -4,9 +4,11 @@
 #include <sys/stat.h>
 
 #include "formats/files.h"
+#include "formats/minecraft/formats.h"
 
 static const struct vx_format *const formats[] = {
-    NULL,
+    &vx_region_format, &vx_world_format, &vx_schem_format,
+    &vx_schem2_format, &vx_bytes_format, NULL,
 };
 
 const struct vx_format *vx_format_named(const char *name)
@@ -110,5 +112,7 @@ enum vx_code vx_format_to_write(const struct vx_format_options *options, const c
     for (const struct vx_format *const *row = formats; !*format && *row; row++)
         if (has_extension(path, *row))
             *format = *row;
+    if (!*format && (options->onto || !strchr(basename(path), '.')))
+        *format = &vx_world_format;
     return check_choice(options, *format, true, error);
 }

@@ -161,12 +161,32 @@ TEST(a_shape_covers_the_sides_that_the_model_lists_and_they_turn_with_it)
     each_shape(GLASS, check_cover);
 }
 
+TEST(a_blocks_own_transform_comes_before_the_voxels)
+{
+    struct document posed = world_new(), plain = world_new();
+    submit(&posed, DEFINE(",'shapeId':'stairCornerInner','shapeTransform':20"), STONE);
+    submit(&plain, DEFINE(",'shapeId':'stairCornerInner'"), STONE);
+    put(&posed, 'a', vx_point_all(0), STONE, 1);
+    put(&plain, 'a', vx_point_all(0), STONE, vx_compose(20, 1));
+    struct picture a = picture_of(&posed, (struct vx_mesh_options){0});
+    struct picture b = picture_of(&plain, (struct vx_mesh_options){0});
+    assert_int_equal(a.end - a.triangles, b.end - b.triangles);
+    for (ptrdiff_t i = 0; i < a.end - a.triangles; i++)
+        assert_true(
+            vx_point_equal(in_eighths(a.triangles[i].corners), in_eighths(b.triangles[i].corners)));
+    picture_free(&a);
+    picture_free(&b);
+    document_free(&posed);
+    document_free(&plain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_edge_of_a_shape_is_met_by_one_that_runs_the_other_way),
         cmocka_unit_test(windings_and_normals_point_out_of_the_volume_of_the_shape),
         cmocka_unit_test(a_shape_covers_the_sides_that_the_model_lists_and_they_turn_with_it),
+        cmocka_unit_test(a_blocks_own_transform_comes_before_the_voxels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

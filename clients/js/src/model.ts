@@ -117,6 +117,7 @@ export interface Block {
   side?: "front" | "double";
   cullCoveredFaces?: boolean;
   blocksLight?: boolean;
+  shapeTransform?: number;
   defaultTexture?: Tile;
   faceTextures?: Record<string, Tile>;
   color?: string;
