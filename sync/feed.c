@@ -32,6 +32,7 @@ enum vx_code vx_feed_start(struct vx_session *session, bool with_state)
     if (with_state && !session->ended) {
         VX_TRY(queue(session, VX_ITEM_STATE));
         vx_want(&session->feed.wanted, VX_EVERY_LAYER, vx_all_keys());
+        session->feed.is_awaited = true;
     }
     return queue_chunks(session);
 }
@@ -61,6 +62,7 @@ bool vx_feed_switch(struct vx_session *session)
     vx_want_area(&feed->wanted, item->doc, &feed->area, &feed->next_area);
     feed->area = feed->next_area;
     feed->area_changes = false;
+    feed->is_awaited = true;
     struct vx_buf *out = &session->hub->message;
     vx_put_map(out, 2);
     vx_put_text(vx_key(out, "type"), "area");
@@ -68,35 +70,31 @@ bool vx_feed_switch(struct vx_session *session)
     return true;
 }
 
-/* Says whether the peer now awaits something. */
-static bool follow_commands(struct vx_feed *feed, const struct vx_value *commands, size_t count)
+static void follow_commands(struct vx_feed *feed, const struct vx_value *commands, size_t count)
 {
-    bool awaits = false;
     for (const struct vx_value *command = commands; command < commands + count; command++) {
         const struct vx_value *effects = vx_field(command, "effects");
         struct vx_wanted stale;
         struct vx_point from, to;
         if (effects) {
-            awaits |= follow_commands(feed, effects->items, effects->size);
+            follow_commands(feed, effects->items, effects->size);
         } else if (vx_field_is(command, "action", "reset")) {
-            awaits = feed->lacks_state = true;
-        } else if (vx_field_is(command, "action", "cloned") && feed->wanted.size &&
+            feed->is_awaited = feed->lacks_state = true;
+        } else if (vx_field_is(command, "action", "cloned") && feed->is_awaited &&
                    !feed->wants_effects) {
             /* The peer clones what it has, which may lack chunks and have others that are gone. */
             const struct vx_value *handle = vx_field(vx_field(command, "metadata"), "handle");
             vx_want(&feed->wanted, (uint32_t)handle->integer, vx_all_keys());
-            awaits = true;
         } else if (feed->area.kind != VX_AREA_NONE &&
                    vx_read_stale(command, &stale.handle, &stale.keys)) {
             vx_want(&feed->wanted, stale.handle, stale.keys);
-            awaits = true;
+            feed->is_awaited = true;
         } else if (vx_read_move(command, &stale.handle, &from, &to)) {
             struct vx_box held = vx_area_keys_at(&feed->area, from);
             vx_want_more(&feed->wanted, stale.handle, held, vx_area_keys_at(&feed->area, to));
-            awaits |= !vx_box_equal(held, vx_area_keys_at(&feed->area, to));
+            feed->is_awaited |= !vx_box_equal(held, vx_area_keys_at(&feed->area, to));
         }
     }
-    return awaits;
 }
 
 static enum vx_code follow(struct vx_session *session, const struct vx_segment *segment,
@@ -104,18 +102,17 @@ static enum vx_code follow(struct vx_session *session, const struct vx_segment *
 {
     struct vx_feed *feed = &session->feed;
     struct vx_str entries = vx_segment_entries(segment), effects = vx_buf_str(&segment->effects);
-    bool awaits = false;
     while (entries.size) {
         struct vx_entry entry;
         VX_TRY(vx_read_entry(&entries, arena, &entry, &session->error));
-        awaits |= follow_commands(feed, entry.commands, entry.command_count);
+        follow_commands(feed, entry.commands, entry.command_count);
     }
     while (feed->wants_effects && effects.size) {
         struct vx_value numbered;
         VX_TRY(vx_value_next(&effects, arena, &numbered, &session->error));
-        awaits |= follow_commands(feed, numbered.items[1].items, numbered.items[1].size);
+        follow_commands(feed, numbered.items[1].items, numbered.items[1].size);
     }
-    return awaits ? queue_chunks(session) : VX_OK;
+    return feed->is_awaited ? queue_chunks(session) : VX_OK;
 }
 
 enum vx_code vx_feed_follow(struct vx_session *session, const struct vx_segment *segment)
@@ -221,6 +218,7 @@ enum vx_code vx_feed_advance(struct vx_session *session, bool *synced)
     if (feed->lacks_state)
         return vx_feed_start(session, true);
     *synced = !feed->wanted.size && !feed->area_changes;
+    feed->is_awaited &= !*synced;
     if (!*synced || feed->checks)
         return queue_chunks(session);
     vx_buf_free(&feed->wanted);

@@ -11,6 +11,7 @@ struct vx_feed {
     bool area_changes;
     bool checks; /* It has asked for its digest. */
     bool wants_effects;
+    bool is_awaited;  /* It has been told to await chunks, and `synced` has not followed. */
     bool lacks_state; /* It has been sent a `reset`. */
     struct vx_describing state;
     struct vx_buf wanted; /* Of struct vx_wanted. */

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { assertCells, cellsOf } from "./cells.mjs";
 import { decodeChunks } from "./chunk.mjs";
-import { WORLD, addLayer } from "./commands.mjs";
+import { WORLD, addLayer, at } from "./commands.mjs";
 import { http } from "./http.mjs";
 import { LISTS } from "./mirror-document.mjs";
 import { extrasOf } from "./mirror-layer.mjs";
@@ -21,6 +21,13 @@ const outlineOf = (info) => ({
   layers: info.layers.map((layer) => pick(layer, LAYER_FIELDS)),
   templates: info.templates.map((template) => pick(template, TEMPLATE_FIELDS)),
 });
+
+/** The cells of the chunks that a box touches of a layer at `position`. */
+function wholeChunks({ min, max }, position) {
+  const snap = (corner, round) =>
+    at(...["x", "y", "z"].map((axis) => position[axis] + 16 * round((corner[axis] - position[axis]) / 16)));
+  return { min: snap(min, Math.floor), max: snap(max, Math.ceil) };
+}
 
 export class Document {
   #peers = [];
@@ -110,14 +117,20 @@ export class Document {
       assert.deepEqual(peer.mirror.document.outline, outlineOf(info));
     }
     const mirrors = peers.map(({ mirror }) => mirror).filter(({ area }) => area !== "none");
-    if (mirrors.length === 0) return;
-    for (const { id, voxelCount } of info.layers) await this.#assertVoxels({ layerId: id }, voxelCount, mirrors);
-    for (const { id, voxelCount } of info.templates) await this.#assertVoxels({ templateId: id }, voxelCount, mirrors);
+    const whole = mirrors.filter(({ area }) => area === "all");
+    for (const { id, voxelCount, position } of info.layers) {
+      await this.#assertVoxels({ layerId: id }, whole, voxelCount);
+      for (const mirror of mirrors.filter(({ area }) => area !== "all")) {
+        await this.#assertVoxels({ layerId: id, ...wholeChunks(mirror.area, position) }, [mirror]);
+      }
+    }
+    for (const { id, voxelCount } of info.templates) await this.#assertVoxels({ templateId: id }, mirrors, voxelCount);
   }
 
-  async #assertVoxels(name, voxelCount, mirrors) {
+  async #assertVoxels(name, mirrors, voxelCount) {
+    if (mirrors.length === 0) return;
     const [cells, chunks] = await Promise.all([this.cells(name), this.chunks(name)]);
-    assert.equal(cells.size, voxelCount);
+    if (!name.min) assert.equal(cells.size, voxelCount);
     const extras = extrasOf(chunks);
     for (const volume of mirrors.map(({ document }) => document.volume(name))) {
       assertCells(volume.cells(), cells);

@@ -28,7 +28,10 @@ const FORMS = {
   removed: (doc, { layerId }) => remove(doc.layers, layerId),
   updated: (doc, command, { options }) => assign(doc, command, options),
   "layer-moved": (doc, command, { rank }) => assign(doc, command, { rank }),
-  "position-updated": (doc, command, { position }) => assign(doc, command, { position }),
+  "position-updated"(doc, command, { position }) {
+    assign(doc, command, { position });
+    if (doc.volume(command).confine(doc.area)) doc.awaitsChunks = true;
+  },
 
   "voxels-patched"(doc, command, flat) {
     const layer = doc.volume(command);

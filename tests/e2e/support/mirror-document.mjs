@@ -29,7 +29,8 @@ export class MirrorDocument {
   awaitsChunks = true;
   #skipsAwaited;
 
-  constructor(skipsAwaited) {
+  constructor(area, skipsAwaited) {
+    this.area = area;
     this.#skipsAwaited = skipsAwaited;
   }
 
@@ -59,15 +60,21 @@ export class MirrorDocument {
   }
 
   addLayer(fields) {
-    return add(this.layers, fields.id, new MirrorLayer(fields, this.#skipsAwaited));
+    return add(this.layers, fields.id, new MirrorLayer(fields, this.area, this.#skipsAwaited));
   }
 
   addTemplate(fields) {
-    return add(this.templates, fields.id, new MirrorLayer(fields, this.#skipsAwaited));
+    return add(this.templates, fields.id, new MirrorLayer(fields, this.area, this.#skipsAwaited));
   }
 
   addObjectLayer({ name, handle, visible }) {
     return add(this.objectLayers, name, { name, handle, visible, objects: new MirrorList() });
+  }
+
+  moveArea(area) {
+    this.area = area;
+    this.awaitsChunks = true;
+    this.volumes.forEach((volume) => volume.confine(area));
   }
 
   /** Joins the `document` of one `state` message. */

@@ -1,12 +1,31 @@
 // One layer or template of a mirror: its fields, its chunks, and which of those it still awaits.
 import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
 import { AIR, spellCell } from "./cells.mjs";
 import { ORIGIN } from "./commands.mjs";
 
 const AXES = ["x", "y", "z"];
 
 const inside = (point, { min, max }) => AXES.every((axis) => min[axis] <= point[axis] && point[axis] < max[axis]);
+const pointOf = (coordinate) => Object.fromEntries(AXES.map((axis) => [axis, coordinate(axis)]));
+const overlap = (a, b) => ({
+  min: pointOf((axis) => Math.max(a.min[axis], b.min[axis])),
+  max: pointOf((axis) => Math.min(a.max[axis], b.max[axis])),
+});
 const nameOf = ({ x, y, z }) => `${x},${y},${z}`;
+
+const ALL_KEYS = { min: pointOf(() => -Infinity), max: pointOf(() => Infinity) };
+const NO_KEYS = { min: ORIGIN, max: ORIGIN };
+
+/** The keys that an area holds of a layer at `position`, or of a template, which has none. */
+function keysOf(area, position) {
+  if (area === "all" || (area !== "none" && !position)) return ALL_KEYS;
+  if (area === "none" || !inside(area.min, area)) return NO_KEYS;
+  return {
+    min: pointOf((axis) => (area.min[axis] - position[axis]) >> 4),
+    max: pointOf((axis) => (area.max[axis] - position[axis] + 15) >> 4),
+  };
+}
 
 /** Whether a cell lies in the solid shape of a `box-filled`. */
 function inShape(cell, { min, max, shape }) {
@@ -39,11 +58,13 @@ export class MirrorLayer {
   #chunks = new Map();
   /** Boxes of chunk keys, each {min, max, awaited}. The last one that holds a key decides. */
   #marks = [];
+  #keys;
   #skipsAwaited;
 
   /** The protocol lets a peer apply or skip the edits to an awaited chunk. */
-  constructor(fields, skipsAwaited) {
+  constructor(fields, area, skipsAwaited) {
     this.fields = { ...fields };
+    this.#keys = keysOf(area, fields.position);
     this.#skipsAwaited = skipsAwaited;
   }
 
@@ -64,9 +85,20 @@ export class MirrorLayer {
   }
 
   awaitEverything() {
-    const corner = (end) => ({ x: end, y: end, z: end });
     this.#chunks.clear();
-    this.await({ min: corner(-Infinity), max: corner(Infinity) });
+    this.await(ALL_KEYS);
+  }
+
+  /** For a new area or position: drops what is outside and awaits what is new. Says whether its keys changed. */
+  confine(area) {
+    const [old, keys] = [this.#keys, keysOf(area, this.fields.position)];
+    this.#keys = keys;
+    for (const [name, { key }] of this.#chunks) {
+      if (!inside(key, keys)) this.#chunks.delete(name);
+    }
+    const kept = this.#marks.map((mark) => ({ ...mark, ...overlap(mark, old) }));
+    this.#marks = [{ ...keys, awaited: true }, { ...old, awaited: false }, ...kept];
+    return !isDeepStrictEqual(old, keys);
   }
 
   awaitNothing() {
@@ -80,6 +112,7 @@ export class MirrorLayer {
     }
     for (const chunk of chunks) {
       assert.ok(inside(chunk.key, { min, max }), "a chunk lies in the box of its message");
+      assert.ok(inside(chunk.key, this.#keys), "a chunk lies in the area");
       this.#chunks.set(nameOf(chunk.key), chunk);
     }
     this.#marks.push({ min, max, awaited: false });
@@ -89,6 +122,7 @@ export class MirrorLayer {
   edit(position, change) {
     const [x, y, z] = AXES.map((axis) => position[axis] - this.#origin[axis]);
     const key = { x: x >> 4, y: y >> 4, z: z >> 4 };
+    if (!inside(key, this.#keys)) return;
     if (this.#skipsAwaited && this.#marks.findLast((mark) => inside(key, mark))?.awaited) return;
     const name = nameOf(key);
     if (!this.#chunks.has(name)) this.#chunks.set(name, { key, cells: new Map() });

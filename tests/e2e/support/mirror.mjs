@@ -6,18 +6,21 @@ import { MirrorDocument } from "./mirror-document.mjs";
 
 export class Mirror {
   revision = 0;
-  /** "all", "none", or "changing" while messages of either may come. */
-  area;
   effects;
-  document = new MirrorDocument();
+  document;
   #stateIsPartial = false;
   #wasReset = false;
   #skipsAwaited;
 
   constructor({ area = "all", effects = false, skipsAwaited = false } = {}) {
-    this.area = area;
+    this.document = new MirrorDocument(area);
     this.effects = effects;
     this.#skipsAwaited = skipsAwaited;
+  }
+
+  /** "all", "none" or a box, as the server last gave it. */
+  get area() {
+    return this.document.area;
   }
 
   /** Whether it has its whole area. */
@@ -39,21 +42,16 @@ export class Mirror {
     return new Map(this.layers.filter(({ visible }) => visible).flatMap(({ id }) => [...this.cells(id)]));
   }
 
-  beginAreaChange() {
-    this.area = "changing";
-    this.document.awaitsChunks = true;
-    this.document.volumes.forEach((volume) => volume.awaitEverything());
-  }
-
   receive(message, spelling) {
     if (message.type === "state") this.#takeState(message);
     if (message.type === "chunks") this.#takeChunks(message, spelling);
+    if (message.type === "area") this.document.moveArea(message.area);
     if (message.type === "revisions") this.#takeRevisions(message);
     if (message.type === "synced") this.#takeSynced(message);
   }
 
   #takeState({ revision, document, more }) {
-    if (!this.#stateIsPartial) this.document = new MirrorDocument(this.#skipsAwaited);
+    if (!this.#stateIsPartial) this.document = new MirrorDocument(this.area, this.#skipsAwaited);
     this.#stateIsPartial = more === true;
     this.#wasReset = false;
     this.revision = revision;

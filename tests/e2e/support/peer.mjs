@@ -19,6 +19,8 @@ export class Peer {
   settled = 0;
   welcome;
   roster = new Roster();
+  /** Of all frames that have come. */
+  bytes = 0;
   closed = false;
   /** The first breach of the protocol that was seen. */
   fault;
@@ -146,10 +148,10 @@ export class Peer {
   }
 
   async changeArea(area) {
-    this.mirror.beginAreaChange();
+    const from = this.messages.length;
     this.send({ type: "area", area });
+    await this.message("area", (message) => isDeepStrictEqual(message.area, area), from);
     await this.reach(0);
-    this.mirror.area = area;
   }
 
   /** Drops the connection as a failing network would, and waits until nothing more can arrive. */
@@ -175,6 +177,7 @@ export class Peer {
 
   #takeFrame(frame, binary) {
     assert.ok(frame.length < FRAME_BYTES, `a frame of ${frame.length} bytes`);
+    this.bytes += frame.length;
     for (const message of [(binary ? MSGPACK : JSON_TEXT).decode(frame)].flat()) {
       // Without a hello that it can read, the server cannot know the spelling.
       if (this.welcome || message.type !== "error") assert.equal(binary, this.spelling.binary, "the spelling");
