@@ -73,6 +73,19 @@ TEST(an_own_edit_and_those_of_others_show_while_its_chunks_are_awaited)
     assert_int_equal(voxel_count(), 12);
 }
 
+TEST(a_rejected_edit_leaves_the_view_and_those_after_it_stay)
+{
+    puppet_start(mirroring);
+    join();
+    puppet_submit(1, ROW("a", 0, 10, 1));
+    puppet_submit(2, SET("a", 20, 1));
+    assert_int_equal(voxel_count(), 11);
+    say();
+    hear("{'type':'rejected','seq':1,'code':'forbidden','message':'no'}");
+    assert_events("submit 1 forbidden;");
+    assert_int_equal(voxel_count(), 1);
+}
+
 TEST(backoff_grows_is_jittered_and_starts_over_after_success)
 {
     static const int64_t least_ms[] = {20, 100, 200, 400, 800, 1600, 1600, 1600};
@@ -280,6 +293,7 @@ int main(void)
         PUPPET_TEST(a_wrong_digest_is_reported_and_brings_a_fresh_state),
         PUPPET_TEST(a_command_that_does_not_apply_is_a_divergence_too),
         PUPPET_TEST(an_own_edit_and_those_of_others_show_while_its_chunks_are_awaited),
+        PUPPET_TEST(a_rejected_edit_leaves_the_view_and_those_after_it_stay),
         PUPPET_TEST(backoff_grows_is_jittered_and_starts_over_after_success),
         PUPPET_TEST(a_server_that_welcomes_but_settles_nothing_is_not_hammered),
         PUPPET_TEST(a_final_error_stops_it_and_ends_what_is_open),

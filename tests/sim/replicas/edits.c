@@ -119,6 +119,13 @@ static void print_deed(struct player *player, struct vx_buf *out)
     print(out, ",'unlike':%zu}", intent_count(player));
 }
 
+/* The layer is elsewhere only while it is written. */
+static void print_detour(struct player *player, struct vx_buf *out)
+{
+    struct vx_point cell = scene_point(&player->sim->scene);
+    print(out, MOVE("b", 30) ",['b',%d,%d,%d,5,0]," MOVE("b", -30), XYZ(cell));
+}
+
 void submit_something(struct player *player)
 {
     struct vx_buf text = {0};
@@ -128,6 +135,8 @@ void submit_something(struct player *player)
     }
     if (strikes(player, 4))
         print_deed(player, &text);
+    else if (strikes(player, 15))
+        print_detour(player, &text);
     else
         scene_commands(&player->sim->scene, strikes(player, 4) ? 3 : 1, &text);
     submit_text(player, &text, strikes(player, 3) ? "stroke" : "");
@@ -219,12 +228,14 @@ struct vx_area some_area(struct player *player)
     if (area.kind == VX_AREA_BOX && strikes(player, 2))
         return (struct vx_area){VX_AREA_BOX, vx_box_moved(area.box, step)};
     area = (struct vx_area){VX_AREA_BOX, scene_box(&player->sim->scene)};
+    if (strikes(player, 5))
+        area.box = vx_cube(vx_sub(area.box.min, vx_point_all(100)), 200);
     if (strikes(player, 20))
         area.box.max.y = area.box.min.y;
     return area;
 }
 
-static void move_area(struct player *player)
+void move_area(struct player *player)
 {
     struct vx_area area = some_area(player);
     vx_replica_set_area(player->replica, &area);

@@ -17,12 +17,14 @@ static void on_token(struct player *player, const struct vx_event *event)
     (void)event;
     assert_false(player->owes_token);
     player->owes_token = true;
+    if (strikes(player, 3))
+        give_token(player);
 }
 
 /* Nothing that happens here is a reason to stop, but a token that was no good when it was new. */
 static void on_status(struct player *player, const struct vx_event *event)
 {
-    if (event->status == VX_ONLINE)
+    if (event->status == VX_ONLINE || player->has_quit)
         return;
     const struct vx_error *error = &event->cause->error;
     require(event->status != VX_STOPPED ||
@@ -57,6 +59,8 @@ static void on_synced(struct player *player, const struct vx_event *event)
     met.synced_none += area->kind == VX_AREA_NONE;
     met.synced_box += area->kind == VX_AREA_BOX;
     met.synced_with_effects += player->options.wants_effects;
+    if (player->weather->edits && strikes(player, 20))
+        move_area(player);
 }
 
 static void assert_handed_back(const struct intent *intent, const struct vx_event *event)
@@ -69,17 +73,20 @@ static void assert_handed_back(const struct intent *intent, const struct vx_even
 
 static void on_submitted(struct player *player, const struct vx_event *event)
 {
-    if (event->cause && event->cause->blame == VX_BLAME_ABANDONED) {
-        assert_int_equal(player->replica->status, VX_STOPPED);
-        return;
-    }
-    size_t index = 0;
+    size_t index = player->abandoned;
     while (index < intent_count(player) && !intent_at(player, index)->is_open)
         index++;
     require(index < intent_count(player), "it tells of a submit that is not open");
     struct intent *intent = intent_at(player, index);
     const struct submit *outcome = outcome_of(player, intent);
     assert_int_equal(event->tag, intent->is_restored ? 0 : index + 1);
+    if (event->cause && event->cause->blame == VX_BLAME_ABANDONED) {
+        assert_int_equal(player->replica->status, VX_STOPPED);
+        assert_handed_back(intent, event);
+        player->abandoned = index + 1;
+        met.abandoned_submit++;
+        return;
+    }
     require(outcome, "it tells of a submit that is not settled");
     assert_int_equal(event->cause != NULL, outcome->rejected);
     assert_in_range(event->revision, outcome->revision, player->replica->revision);
@@ -141,7 +148,13 @@ void take_event(void *context, const struct vx_event *event)
         [VX_EVENT_DIVERGED] = on_diverged,   [VX_EVENT_PEERS] = on_peers,
     };
     struct player *player = context;
+    bool is_nested = player->is_in_callback;
     player->is_in_callback = true;
     takers[event->kind](player, event);
-    player->is_in_callback = false;
+    if (strikes(player, player->weather->quits)) {
+        met.stop_in_callback++;
+        player->has_quit = true;
+        vx_replica_stop(player->replica, &(struct vx_cause){VX_BLAME_ABANDONED, {.code = VX_BUSY}});
+    }
+    player->is_in_callback = is_nested;
 }

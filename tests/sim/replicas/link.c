@@ -124,6 +124,8 @@ static void note_received(struct player *player, const struct vx_value *message)
 {
     const struct vx_value *entries = vx_field(message, "entries");
     const struct vx_mirror *mirror = &player->replica->mirror;
+    met.many_chunks +=
+        vx_field_is(message, "type", "chunks") && field(message, "chunks")->size > 40;
     met.checked += vx_field_is(message, "type", "checked");
     met.fresh_state += vx_field_is(message, "type", "state") && player->replica->revision;
     for (size_t i = 0; entries && i < entries->size && mirror->area.kind == VX_AREA_BOX; i++) {

@@ -27,8 +27,8 @@ static void launch(struct player *player)
     if (player->keeper.file.size || !player->options.random[0])
         player->options.random[0] = random_next(chance(player));
     player->replica = vx_replica_new(&player->options);
-    player->owes_token = player->mark.is_watched = false;
-    player->asked.size = player->picture.size = player->heard = 0;
+    player->has_quit = player->owes_token = player->mark.is_watched = false;
+    player->asked.size = player->picture.size = player->heard = player->abandoned = 0;
     player->has_had_all = player->options.area.kind == VX_AREA_ALL;
     keeper_restore(player);
     player_serve(player);
@@ -50,7 +50,7 @@ void player_start(struct player *player, struct sim *sim, const struct weather *
     options->lists_revisions = strikes(player, 2);
     options->wants_effects = strikes(player, 2);
     options->keeps = !strikes(player, 5);
-    options->check_ms = strikes(player, 2) ? 1500 : 0;
+    options->check_ms = strikes(player, 2) ? 1500 : UINT32_MAX;
     if (!options->keeps || strikes(player, 4))
         options->client_id = vx_str("same for all");
     player->token_ms = strikes(player, 2) ? 12000 : 3600000;
@@ -59,6 +59,9 @@ void player_start(struct player *player, struct sim *sim, const struct weather *
 
 void player_restart(struct player *player)
 {
+    for (size_t i = player->abandoned;
+         player->replica->status == VX_STOPPED && i < intent_count(player); i++)
+        require(!intent_at(player, i)->is_open, "it has stopped, and not told of a submit");
     met.restart++;
     vx_replica_free(player->replica);
     links_orphan(player);
@@ -86,7 +89,7 @@ void player_serve(struct player *player)
     link_send(player);
 }
 
-static void give_token(struct player *player)
+void give_token(struct player *player)
 {
     char token[48] = "";
     if (!strikes(player, player->weather->bad_tokens)) {
@@ -97,7 +100,6 @@ static void give_token(struct player *player)
     }
     player->owes_token = false;
     vx_replica_set_token(player->replica, vx_str(token));
-    player_serve(player);
 }
 
 void player_step(struct player *player)
@@ -108,8 +110,10 @@ void player_step(struct player *player)
         player->offline_until_ms = now_of(player) + random_between(chance(player), 100, 15000);
     if (now_of(player) >= player->due_ms)
         player_serve(player);
-    if (player->owes_token && strikes(player, 4))
+    if (player->owes_token && strikes(player, 4)) {
         give_token(player);
+        player_serve(player);
+    }
     keeper_step(player);
     link_step(player);
 }

@@ -13,7 +13,7 @@ enum {
 
 /* One chance in so many brings each of these; none if it is 0. */
 struct weather {
-    unsigned edits, drops, outages, pauses, bad_tokens, failed_saves, restarts;
+    unsigned edits, drops, outages, pauses, bad_tokens, failed_saves, restarts, quits;
     unsigned disk_faults, server_crashes, server_restarts;
 };
 
@@ -64,7 +64,8 @@ struct player {
     struct vx_replica_options options;
     struct vx_replica *replica;
     int64_t due_ms, offline_until_ms;
-    bool is_in_callback;
+    bool is_in_callback, has_quit;
+    size_t abandoned; /* The intents before this one have been told so. */
     bool has_had_all; /* Its replica has never asked for less than the area "all". */
 
     bool owes_token;
@@ -114,6 +115,7 @@ void player_free(struct player *player);
 void player_restart(struct player *player);
 /* Lets the application, its disk or its network take a step. */
 void player_step(struct player *player);
+void give_token(struct player *player);
 /* What a host owes its replica after each call. */
 void player_serve(struct player *player);
 /* Whether nothing is open, and it is synced at the ledger's revision. */
@@ -127,6 +129,7 @@ const struct submit *outcome_of(const struct player *player, const struct intent
 
 /* Submits, asks or moves its area. */
 void player_act(struct player *player);
+void move_area(struct player *player);
 void submit_something(struct player *player);
 void submit_past_a_frame(struct player *player, bool resets);
 struct vx_area some_area(struct player *player);

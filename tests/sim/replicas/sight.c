@@ -3,6 +3,12 @@
 
 static const struct vx_area no_voxels = {.kind = VX_AREA_NONE};
 
+/* Amid a message, or stopped there, a mirror with less than all is ahead of its revision. */
+static bool is_at_rest(const struct player *player)
+{
+    return !player->is_in_callback && !player->has_quit;
+}
+
 uint64_t digest_asked(const struct player *player, const struct vx_doc *version)
 {
     struct vx_area area = player->options.area;
@@ -15,7 +21,7 @@ void check_mirror(const struct player *player)
     const struct vx_replica *replica = player->replica;
     const struct vx_mirror *mirror = &replica->mirror;
     const struct vx_doc *truth = ledger_version(&player->sim->ledger, replica->revision);
-    if (!player->options.mirrors || mirror->awaits_state)
+    if (!player->options.mirrors || mirror->awaits_state || !is_at_rest(player))
         return;
     assert_int_equal(digest_in(mirror->doc, &no_voxels), digest_in(truth, &no_voxels));
     assert_int_equal(digest_in(mirror->doc, NULL),
@@ -100,11 +106,10 @@ static uint64_t expected_view(const struct player *player)
         const struct submit *outcome = outcome_of(player, find_intent(player, submit->body));
         is_on_top |= submit == replica->queue.next_unlanded;
         if (!is_on_top)
-            assert_true(outcome &&
-                        (player->is_in_callback || outcome->revision <= replica->revision));
+            assert_true(outcome && (!is_at_rest(player) || outcome->revision <= replica->revision));
         if (is_on_top && submit->prediction != VX_TOO_SLOW)
             apply_on_top(&expected, &replica->mirror, submit->body);
-        if (is_on_top && player->has_had_all && !player->is_in_callback)
+        if (is_on_top && player->has_had_all && is_at_rest(player))
             require(!outcome || !outcome->revision || outcome->revision > replica->revision,
                     "a submit is in the view twice");
     }
@@ -123,7 +128,7 @@ void check_view(struct player *player)
     assert_int_equal(digest_in(view, NULL), expected_view(player));
     assert_int_equal(digest_in(view, NULL), digest_in(view, &player->replica->mirror.area));
     met.view_with_submits += view != player->replica->mirror.doc;
-    if (!player->is_in_callback)
+    if (is_at_rest(player))
         check_mark(player, view);
     if (strikes(player, 2))
         check_changes(player, view);

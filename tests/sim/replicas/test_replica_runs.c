@@ -32,10 +32,24 @@ static struct weather some_weather(struct random *random)
         {&weather.disk_faults, 100},
         {&weather.server_crashes, 1500},
         {&weather.server_restarts, 3000},
+        {&weather.quits, 200},
     };
     for (size_t i = 0; i < COUNT_OF(troubles); i++)
         *troubles[i].rarity = one_in(random, 2) ? troubles[i].usually : 0;
     return weather;
+}
+
+/* So many chunks that they take several pages, with revisions in between. */
+static void print_posts(struct scene *scene, struct vx_buf *out)
+{
+    struct vx_box box =
+        vx_box_intersection(vx_cube(vx_sub(scene->centre, vx_point_all(130)), 260), vx_world_box());
+    print(out, ",['b'");
+    for (unsigned i = 0; i < 300; i++) {
+        struct vx_point cell = random_point(&scene->random, box);
+        print(out, ",%d,%d,%d,1,0", XYZ(cell));
+    }
+    print(out, "]");
 }
 
 /* The scripted clients lay the ground, and leave. */
@@ -52,6 +66,8 @@ static void start(struct world *world, uint64_t seed)
     print(&text,
           ADD_LAYER("a") "," ADD_LAYER("b") "," COMMAND("box-filled", "a", BOX ",'blockId':1"),
           CORNERS(ground));
+    if (seed % 8 == 0)
+        print_posts(&sim->scene, &text);
     client_queue(sim->clients, text.bytes);
     vx_buf_free(&text);
     sim_settle(sim);
