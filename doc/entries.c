@@ -2,6 +2,7 @@
  * For that, entries are packed and unpacked in steps that each halve or double their number. */
 #include "doc/entries.h"
 
+#include <endian.h>
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
@@ -19,20 +20,25 @@ unsigned vx_bits_for(unsigned palette_size)
     return bits;
 }
 
-/* Makes `count` bytes, each of two that hold `bits`. `split` is the reverse. */
+/* Makes `count` bytes, each of two that hold `bits`. `split` is the reverse. They take a pair as one
+ * number, since for WebAssembly clang would move every other byte by itself. */
 INLINE void join(const uint8_t *restrict apart, size_t count, unsigned bits,
                  uint8_t *restrict joined)
 {
-    for (size_t i = 0; i < count; i++)
-        joined[i] = (uint8_t)(apart[2 * i] | apart[2 * i + 1] << bits);
+    for (size_t i = 0; i < count; i++) {
+        uint16_t pair;
+        memcpy(&pair, apart + 2 * i, sizeof pair);
+        joined[i] = (uint8_t)(le16toh(pair) | le16toh(pair) >> (8 - bits));
+    }
 }
 
 INLINE void split(const uint8_t *restrict joined, size_t count, unsigned bits,
                   uint8_t *restrict apart)
 {
     for (size_t i = 0; i < count; i++) {
-        apart[2 * i] = (uint8_t)(joined[i] & ((1U << bits) - 1));
-        apart[2 * i + 1] = (uint8_t)(joined[i] >> bits);
+        uint16_t pair = (uint16_t)(joined[i] | joined[i] << (8 - bits));
+        pair = htole16(pair & (uint16_t)(0x101 * ((1U << bits) - 1)));
+        memcpy(apart + 2 * i, &pair, sizeof pair);
     }
 }
 

@@ -2,7 +2,7 @@
 import { type ErrorCode, VoxsyncError } from "./error.js";
 import { type Address, Values } from "./values.js";
 
-/** The address of a value, or 0 after a failure. */
+/** The address of a value or of some words, or 0 after a failure. */
 type Result = Address;
 
 /** These three follow sync/replica/replica.h and doc/layer.h. */
@@ -45,6 +45,9 @@ interface Exports {
   changes: () => Result;
   layers: () => Result;
   layer: (kind: LayerKind, id: Address) => Result;
+  layerPosition: (id: Address) => Result;
+  cellAt: (x: number, y: number, z: number, source: Address) => Result;
+  cellsIn: (params: Address) => Result;
 
   newMesher: (greedy: boolean, occlusion: boolean) => Result;
   freeMesher: (mesher: Address) => void;
@@ -104,9 +107,9 @@ export class Core {
     return values.scope(() => this.take(work(values.write(first), values.write(second))));
   }
 
-  /** The same for a function that cannot fail. */
-  tell(work: (value: Address) => void, value: unknown): void {
-    this.values.scope(() => work(this.values.write(value)));
+  /** Hands over one value, and gives what the function does. */
+  tell<T>(work: (value: Address) => T, value: unknown): T {
+    return this.values.scope(() => work(this.values.write(value)));
   }
 
   private notify(

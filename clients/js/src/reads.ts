@@ -11,6 +11,12 @@ export interface CellList { cells: Int32Array; partners: Int32Array }
 
 interface Page { cells: number[]; partners?: number[]; cursor?: string }
 
+/** The words of `struct found` in wasm/reads.c. */
+const enum Found { BlockId, Transform, PartnerId, PartnerTransform, Kind, Id, IdSize }
+
+const isWord = (value: unknown) => typeof value === "number" && (value | 0) === value;
+const isCell = (point: Point | undefined) => isWord(point?.x) && isWord(point?.y) && isWord(point?.z);
+
 const CELL_NUMBERS = 5;
 const PARTNER_NUMBERS = 3;
 
@@ -59,13 +65,13 @@ export class Reads extends Edits {
   }
 
   localToWorld(layerId: string, { x, y, z }: Point): Point {
-    const { position } = this.layer(layerId);
-    return { x: x + position.x, y: y + position.y, z: z + position.z };
+    const [dx, dy, dz] = this.#positionOf(layerId);
+    return { x: x + dx, y: y + dy, z: z + dz };
   }
 
   worldToLocal(layerId: string, { x, y, z }: Point): Point {
-    const { position } = this.layer(layerId);
-    return { x: x - position.x, y: y - position.y, z: z - position.z };
+    const [dx, dy, dz] = this.#positionOf(layerId);
+    return { x: x - dx, y: y - dy, z: z - dz };
   }
 
   /** Null for an empty layer. */
@@ -84,12 +90,32 @@ export class Reads extends Edits {
 
   /** Null for air. */
   getVoxel(position: Point, source?: Source): Cell | null {
-    return this.#read("get", { position, ...source }) as Cell | null;
+    const { exports, values } = this.#core;
+    const found = isCell(position) && (source
+      ? this.#core.tell((at) => exports.cellAt(position.x, position.y, position.z, at), source)
+      : exports.cellAt(position.x, position.y, position.z, 0));
+    // The long way says what is wrong.
+    if (!found) return this.#read("get", { position, ...source }) as Cell | null;
+    const word = (field: Found) => values.word(found, field);
+    const [blockId, transform] = [word(Found.BlockId), word(Found.Transform)];
+    if (blockId === 0) return null;
+    const id = values.text(word(Found.Id), word(Found.IdSize));
+    const kind: LayerKind = word(Found.Kind);
+    const cell: Cell = kind === LayerKind.Voxels
+      ? { blockId, transform, layerId: id }
+      : { blockId, transform, templateId: id };
+    const partnerId = word(Found.PartnerId);
+    if (partnerId) cell.partner = { blockId: partnerId, transform: word(Found.PartnerTransform) };
+    return cell;
   }
 
   /** The voxels in a box, flat as `patchVoxels` takes them, in no particular order. */
   read(box: Box & Source): CellList {
-    return this.#readPages("read", box);
+    const { exports, values } = this.#core;
+    const listed = this.#core.check(this.#core.tell(exports.cellsIn, box));
+    const arrayAt = (word: number) =>
+      new Int32Array(values.copy(values.word(listed, word), values.word(listed, word + 1)));
+    return { cells: arrayAt(0), partners: arrayAt(2) };
   }
 
   count(box?: Partial<Box> & Source): Count {
@@ -103,7 +129,10 @@ export class Reads extends Edits {
 
   /** The collidable cells that a box reaches into. It may be fractional. */
   collide(box: Box & Source): CellList {
-    return this.#readPages("collide", box);
+    const pages: Page[] = [];
+    do pages.push(this.#read("collide", { ...box, cursor: pages.at(-1)?.cursor }) as Page);
+    while (pages.at(-1)?.cursor);
+    return joinPages(pages);
   }
 
   /** Equal for equal content, here and on the server. */
@@ -120,11 +149,9 @@ export class Reads extends Edits {
     return this.#core.call(this.#core.exports.read, method, params);
   }
 
-  #readPages(method: string, params: object): CellList {
-    const pages: Page[] = [];
-    do pages.push(this.#read(method, { ...params, cursor: pages.at(-1)?.cursor }) as Page);
-    while (pages.at(-1)?.cursor);
-    return joinPages(pages);
+  #positionOf(layerId: string): number[] {
+    const core = this.#core;
+    return core.values.words(core.check(core.tell(core.exports.layerPosition, layerId)), 3);
   }
 
   #layer(kind: LayerKind, id: string): unknown {

@@ -68,10 +68,10 @@ export class Values {
     return this.#get(at);
   }
 
-  /** A string that ends in a NUL. */
-  text(at: Address): string {
+  /** Without a size, it ends in a NUL. */
+  text(at: Address, size?: number): string {
     this.#follow();
-    return this.#getText(at, this.#bytes.indexOf(0, at) - at);
+    return this.#getText(at, size ?? this.#bytes.indexOf(0, at) - at);
   }
 
   copy(at: Address, size: number): ArrayBuffer {
@@ -79,9 +79,15 @@ export class Values {
     return this.#bytes.slice(at, at + size).buffer;
   }
 
-  words(at: Address, count: number): number[] {
+  word(at: Address, index: number): number {
     this.#follow();
-    return Array.from(this.#words.subarray(at >> 2, (at >> 2) + count));
+    return this.#words[(at >> 2) + index];
+  }
+
+  words(at: Address, count: number): number[] {
+    const words: number[] = [];
+    while (words.length < count) words.push(this.word(at, words.length));
+    return words;
   }
 
   /** Growing the memory empties the views of it. */

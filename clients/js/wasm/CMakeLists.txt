@@ -16,7 +16,7 @@ add_executable(voxsync.wasm ${sources})
 target_include_directories(voxsync.wasm PRIVATE ${root})
 target_compile_definitions(voxsync.wasm PRIVATE _GNU_SOURCE NDEBUG XXH_INLINE_ALL HASH_NONFATAL_OOM=1)
 target_compile_options(voxsync.wasm PRIVATE
-  -O2 -mbulk-memory -msign-ext -mnontrapping-fptoint
+  -O2 -msimd128 -mbulk-memory -msign-ext -mnontrapping-fptoint
   -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wconversion -Wstrict-prototypes
   $<$<BOOL:${VOXSYNC_WERROR}>:-Werror>)
 

@@ -1,7 +1,6 @@
 /* sync/replica/replica.h for JavaScript. Numbers of 64 bits cross as doubles. */
 #include "clients/js/wasm/binding.h"
-#include "doc/describe.h"
-#include "doc/pack.h"
+#include "doc/fields.h"
 
 /* `detail` is the status or the connection. `code` is NULL without a cause. */
 IMPORT("notify")
@@ -180,49 +179,7 @@ EXPORT("openSubmits") size_t open_submits(void)
     return vx_replica_progress(vx_js.replica).open_submits;
 }
 
-EXPORT("read")
-const struct vx_value *read_view(const struct vx_value *method, const struct vx_value *params)
-{
-    return vx_js_result(vx_replica_read(vx_js.replica, vx_value_str(method), vx_js_optional(params),
-                                        vx_js_out(), &vx_js.error));
-}
-
 EXPORT("changes") const struct vx_value *changes(void)
 {
     return vx_js_result(vx_replica_changes(vx_js.replica, vx_js_out(), &vx_js.error));
-}
-
-/* These two cost by the layers that they describe, and `info` by all objects and definitions. */
-
-static enum vx_code put_layers(struct vx_buf *out, struct vx_error *error)
-{
-    struct vx_work work = vx_blocking_work(NULL, error);
-    struct vx_doc *view = NULL;
-    VX_TRY(vx_replica_view(vx_js.replica, &view, error));
-    vx_put_array(out, view->layer_count);
-    for (uint32_t i = 0; i < view->layer_count; i++)
-        VX_TRY(vx_describe_layer(view, &view->layers[i], out, &work));
-    return VX_OK;
-}
-
-EXPORT("layers") const struct vx_value *layers(void)
-{
-    return vx_js_result(put_layers(vx_js_out(), &vx_js.error));
-}
-
-static enum vx_code put_layer(enum vx_layer_kind kind, const struct vx_value *id,
-                              struct vx_buf *out, struct vx_error *error)
-{
-    struct vx_work work = vx_blocking_work(NULL, error);
-    struct vx_doc *view = NULL;
-    struct vx_layer *layer = NULL;
-    VX_TRY(vx_within(vx_expect(id, VX_STR, error), error, vx_layer_kinds[kind].id_field));
-    VX_TRY(vx_replica_view(vx_js.replica, &view, error));
-    VX_TRY(vx_find_layer(view, kind, vx_value_str(id), &layer, error));
-    return vx_describe_layer(view, layer, out, &work);
-}
-
-EXPORT("layer") const struct vx_value *layer(enum vx_layer_kind kind, const struct vx_value *id)
-{
-    return vx_js_result(put_layer(kind, id, vx_js_out(), &vx_js.error));
 }
