@@ -167,6 +167,12 @@ enum vx_code vx_replica_view(struct vx_replica *replica, struct vx_doc **view,
     return vx_view_get(&replica->view, &replica->mirror, &replica->queue, view, error);
 }
 
+enum vx_code vx_replica_draft(struct vx_replica *replica, const struct vx_value *commands,
+                              struct vx_error *error)
+{
+    return vx_view_draft(&replica->view, &replica->mirror, &replica->queue, commands, error);
+}
+
 static const struct {
     const char *method;
     vx_reader *read;

@@ -184,6 +184,12 @@ struct vx_progress vx_replica_progress(const struct vx_replica *replica);
 enum vx_code vx_replica_view(struct vx_replica *replica, struct vx_doc **view,
                              struct vx_error *error);
 
+/* Adds an array of commands to the view without submitting them, so that whoever puts a submit
+ * together can read it so far. NULL takes them all out again, which must come before a submit
+ * or any call for the host. */
+enum vx_code vx_replica_draft(struct vx_replica *replica, const struct vx_value *commands,
+                              struct vx_error *error);
+
 /* Answers `info`, `get`, `read`, `count`, `digest`, `raycast` or `collide` from the view. */
 enum vx_code vx_replica_read(struct vx_replica *replica, struct vx_str method,
                              const struct vx_value *params, struct vx_buf *out,

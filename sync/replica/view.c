@@ -8,6 +8,7 @@
 void vx_view_free(struct vx_view_cache *view)
 {
     vx_view_drop(view);
+    vx_doc_release(view->draft);
     vx_arena_free(&view->arena);
     vx_change_free(&view->scratch);
 }
@@ -31,21 +32,29 @@ static bool can_predict(const struct vx_mirror *mirror, const struct vx_value *c
     return true;
 }
 
+static enum vx_code try_commands(struct vx_doc **doc, const struct vx_mirror *mirror,
+                                 const struct vx_value *commands, struct vx_change *change,
+                                 struct vx_error *error)
+{
+    struct vx_work work = {.budget_ns = PREDICTION_NS, .error = error};
+    if (commands->type != VX_ARRAY || !can_predict(mirror, commands))
+        return VX_OK;
+    return vx_predict(doc, commands->items, commands->size, vx_mirror_limit(mirror), change, &work);
+}
+
 /* A submit that fails here is still sent: only the authority knows what comes before it. */
 static enum vx_code predict(struct vx_view_cache *view, struct vx_doc **doc,
                             const struct vx_mirror *mirror, struct vx_operation *submit,
                             struct vx_error *error)
 {
-    struct vx_work work = {.budget_ns = PREDICTION_NS, .error = error};
     struct vx_change *change = &view->scratch;
     struct vx_value commands;
     if (submit->prediction == VX_TOO_SLOW)
         return VX_OK;
     vx_arena_reset(&view->arena);
     enum vx_code code = vx_value_parse(submit->body, &view->arena, &commands, error);
-    if (code == VX_OK && commands.type == VX_ARRAY && can_predict(mirror, &commands))
-        code =
-            vx_predict(doc, commands.items, commands.size, vx_mirror_limit(mirror), change, &work);
+    if (code == VX_OK)
+        code = try_commands(doc, mirror, &commands, change, error);
     submit->prediction = code == VX_SLOW                           ? VX_TOO_SLOW
                          : code != VX_OK || !change->command_count ? VX_NO_EFFECT
                          : change->beyond_cells                    ? VX_OTHER_EFFECT
@@ -57,6 +66,8 @@ static enum vx_code predict(struct vx_view_cache *view, struct vx_doc **doc,
 enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mirror,
                          const struct vx_queue *queue, struct vx_doc **doc, struct vx_error *error)
 {
+    if ((*doc = view->draft))
+        return VX_OK;
     if (!queue->next_unlanded)
         vx_view_drop(view);
     struct vx_operation *submit =
@@ -73,6 +84,24 @@ enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mir
     view->followed_bytes = 0;
     *doc = view->doc ? view->doc : mirror->doc;
     return VX_OK;
+}
+
+enum vx_code vx_view_draft(struct vx_view_cache *view, const struct vx_mirror *mirror,
+                           const struct vx_queue *queue, const struct vx_value *commands,
+                           struct vx_error *error)
+{
+    struct vx_doc *shown = NULL;
+    if (!commands) {
+        vx_doc_release(view->draft);
+        view->draft = NULL;
+        return VX_OK;
+    }
+    VX_TRY(vx_view_get(view, mirror, queue, &shown, error));
+    if (!view->draft)
+        view->draft = vx_doc_retain(shown);
+    enum vx_code code = try_commands(&view->draft, mirror, commands, &view->scratch, error);
+    vx_change_reset(&view->scratch);
+    return code == VX_BUSY ? code : VX_OK;
 }
 
 static bool note_touches(struct vx_view_cache *view, const struct vx_queue *queue)

@@ -12,6 +12,7 @@ struct vx_view_cache {
     struct vx_touched touched; /* By its submits up to `touched_ordinal`. */
     uint64_t touched_ordinal;
     size_t followed_bytes; /* Roughly, of others' commands since it was last asked for. */
+    struct vx_doc *draft;  /* If set, it is shown instead. */
     struct vx_arena arena;
     struct vx_change scratch;
 };
@@ -21,6 +22,11 @@ void vx_view_free(struct vx_view_cache *view);
 /* `*doc` is borrowed. */
 enum vx_code vx_view_get(struct vx_view_cache *view, const struct vx_mirror *mirror,
                          const struct vx_queue *queue, struct vx_doc **doc, struct vx_error *error);
+
+/* As vx_replica_draft. */
+enum vx_code vx_view_draft(struct vx_view_cache *view, const struct vx_mirror *mirror,
+                           const struct vx_queue *queue, const struct vx_value *commands,
+                           struct vx_error *error);
 
 /* For a change to the mirror that is not ours. */
 void vx_view_drop(struct vx_view_cache *view);

@@ -5,7 +5,7 @@ import { jsonLines, voxsync } from "./cli/program.mjs";
 import { startRelay } from "./library/stand-ins.mjs";
 import { onLan, startBrowser, startSite } from "./sdk/browser.mjs";
 import { tallies } from "./sdk/support.mjs";
-import { addLayer, at, command, cube, dot, fill, tally } from "./support/commands.mjs";
+import { addLayer, at, command, cube, dot, fill, tally, times } from "./support/commands.mjs";
 import { startDocument } from "./support/document.mjs";
 import { eventually } from "./support/wait.mjs";
 
@@ -100,6 +100,21 @@ test("the offline edits of three tabs apply once after the browser has been rest
   assert.deepEqual(await tallies(scene.doc), { ground: 0, a: 2, b: 2, c: 2 });
 });
 
+test("what closed tabs have left is counted, and goes before a new tab's edits", async (t) => {
+  const scene = await startScene(t);
+  scene.line.cuts = always;
+  await edit(await scene.openTab(), ...times(3000, () => tally("a")), dot(0, 1));
+  await edit(await scene.openTab(), tally("b"));
+  scene.browser = await scene.browser.restart();
+  const tab = await scene.openTab();
+  await edit(tab, dot(0, 2));
+  assert.equal(await openEdits(tab), 3003);
+  scene.line.cuts = never;
+  await settle(tab);
+  assert.deepEqual(await tallies(scene.doc), { ground: 0, a: 3000, b: 1, c: 0 });
+  assert.deepEqual((await scene.doc.call("count")).blocks, [[2, 1]]);
+});
+
 test("live tabs send what a closed or crashed one has left, once, though it got no acks", async (t) => {
   const { doc, line, openTab, browser } = await startScene(t);
   const [first, second, closing, crashing] = [await openTab(), await openTab(), await openTab(), await openTab()];
@@ -151,6 +166,8 @@ test("a journal waits for its own user, and for a token that may edit", async (t
     await settle(tab);
     await tab.evaluate(() => window.doc.close());
   }
+  for (let load = 0; load < 2; load++) await settle(await start(tab, { role: "viewer" }));
+  await onlyRemain(tab, 2);
   assert.equal((await tallies(doc)).a, 0);
   await settle(await start(tab));
   assert.equal((await tallies(doc)).a, 1);

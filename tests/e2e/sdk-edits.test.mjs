@@ -104,6 +104,7 @@ test("local reads give what the server gives", async (t) => {
   await client.addObject("Spawns", { id: "start", ...ORIGIN });
   await client.synced();
   assertCells(cellsOf(client.read(WORLD)), await doc.cells());
+  assertCells(cellsOf(client.collide(cube(-20, 20))), await doc.cells());
   const ray = { origin: at(0.5, 50, 0.5), direction: at(0, -1, 0), maxDistance: 99 };
   assert.deepEqual(client.raycast(ray), await doc.call("raycast", ray));
   assert.deepEqual(client.count({ templateId: "all" }), { total: 64_000, blocks: [[3, 64_000]] });
@@ -115,6 +116,10 @@ test("local reads give what the server gives", async (t) => {
   }
   const { templates, objectLayers } = await doc.call("info");
   assert.deepEqual([client.template("all"), client.objectLayer("Spawns")], [...templates, ...objectLayers]);
+  await client.fill("ground", { ...cube(0, 272), blockId: 1 });
+  assert.throws(() => client.read(WORLD), { code: "too-large" });
+  assert.throws(() => client.read({ ...WORLD, revision: 1 }), { code: "invalid" });
+  assert.throws(() => client.getVoxel(ORIGIN, { layerId: "roof" }), { code: "not-found" });
   for (const position of [at(0.5, 0, 0), at(0, 2 ** 26, 0), at(0, 0, 2 ** 32), at("1", 0, 0), {}, undefined]) {
     assert.throws(() => client.getVoxel(position), { code: "invalid", message: /^position/ });
   }
@@ -141,6 +146,29 @@ test("a transaction is one revision and one undo step, or nothing", async (t) =>
   assert.equal(client.count().total, 0);
   await client.redo();
   assert.equal(client.count().total, 4);
+});
+
+test("reads in a transaction see its edits so far, and none that were called off", async (t) => {
+  const doc = await startDocument(t);
+  const client = await connect(t, doc);
+  const calledOff = (x, total) => assert.throws(() => client.transaction(() => {
+    client.setVoxel("ground", voxel(x));
+    assert.equal(client.count().total, total);
+    throw new Error("called off");
+  }), /called off/);
+  client.setVoxel("ground", voxel(0));
+  calledOff(1, 2);
+  await client.transaction(() => {
+    client.addLayer("tower");
+    for (let floor = 0; floor < 3; floor++) {
+      client.setVoxel("tower", { position: at(9, client.worldBounds("tower")?.max.y ?? 0, 0), blockId: 2 });
+    }
+    calledOff(2, 5);
+    client.translateLayer("tower", at(1, 0, 0));
+    assert.deepEqual([client.count().total, client.localToWorld("tower", ORIGIN)], [4, at(1, 0, 0)]);
+  });
+  assertCells(await doc.cells(), { "0,0,0": "1/0", "10,0,0": "2/0", "10,1,0": "2/0", "10,2,0": "2/0" });
+  await assertAgrees(client, doc);
 });
 
 test("a stroke undoes as one step, and spares what others have changed", async (t) => {

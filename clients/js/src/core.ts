@@ -35,6 +35,7 @@ interface Exports {
   saved: (succeeded: boolean) => void;
 
   submit: (commands: Address, group: Address, tag: number) => Result;
+  draft: (commands: Address) => Result;
   request: (method: Address, params: Address, tag: number) => Result;
   setArea: (area: Address) => Result;
   setPresence: (state: Address) => Result;

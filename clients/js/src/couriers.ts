@@ -1,9 +1,14 @@
 // Sends the journals that other clients have left behind, such as closed tabs. Each needs a replica of
 // its own, since its edits are numbered under its own `clientId`.
 import { EventKind, type ReplicaEvent } from "./core.js";
-import { ignore } from "./error.js";
 import { Host, type Target } from "./host.js";
 import type { Journal, Shelf } from "./platform.js";
+
+/** A journal that cannot be read gives none, and stays where it is. */
+export async function createCouriers(target: Target, journals: Journal[]): Promise<Host[]> {
+  const creating = journals.map((journal) => Host.create(target, { mirrors: false, area: "none" }, journal));
+  return (await Promise.allSettled(creating)).flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+}
 
 export class Couriers {
   readonly #target: Target;
@@ -31,9 +36,11 @@ export class Couriers {
    */
   collect(): void {
     const { claims } = this.#target.tokens;
-    const isOnline = () => this.#main.state === "online";
-    // A journal that cannot be read stays where it is.
-    if (claims) this.#shelf?.collect?.(claims, isOnline, (journal) => void this.#deliver(journal).catch(ignore));
+    if (!claims) return;
+    this.#shelf?.collect?.(claims, {
+      isReady: () => this.#main.state === "online",
+      take: (journal) => void createCouriers(this.#target, [journal]).then((hosts) => this.deliver(hosts)),
+    });
   }
 
   async close(): Promise<void> {
@@ -42,8 +49,11 @@ export class Couriers {
     await Promise.all(Array.from(this.#hosts, ({ ended }) => ended));
   }
 
-  async #deliver(journal: Journal): Promise<void> {
-    const host = await Host.create(this.#target, { mirrors: false, area: "none" }, journal);
+  async deliver(hosts: Host[]): Promise<void> {
+    await Promise.all(hosts.map((host) => this.#run(host)));
+  }
+
+  async #run(host: Host): Promise<void> {
     const stopIfDone = () => {
       const isDone = host.core.exports.openSubmits() === 0 || this.#main.state === "stopped";
       if (isDone && host.state !== "stopped") host.stop("there is nothing left to send");

@@ -61,7 +61,7 @@ export class VoxelDocument extends Reads {
   #closing: Promise<void> | undefined;
 
   /** @internal */
-  constructor(target: Target, host: Host, shelf: Shelf | undefined) {
+  constructor(target: Target, host: Host, shelf: Shelf | undefined, couriers: Host[]) {
     const submits = new Submits(host, (rejection) => this.#report(rejection));
     super(host.core, submits);
     this.name = target.document;
@@ -69,6 +69,8 @@ export class VoxelDocument extends Reads {
     this.#host = host;
     this.#submits = submits;
     this.#couriers = new Couriers(target, shelf, host, (event) => submits.settled(event));
+    // What earlier clients have left is older than any new edit, and must not overwrite it.
+    void host.holdUntil(this.#couriers.deliver(couriers));
     this.#announced = this.status;
     host.run({ take: (event) => this.#take(event), look: () => this.#look() });
   }

@@ -52,10 +52,7 @@ export class Edits {
     return this.transaction(() => commands.forEach((command) => void this.#send(command)));
   }
 
-  /**
-   * Makes one submit of all edits that `work` makes before it returns. They show from then on. If
-   * it throws, none is made.
-   */
+  /** Makes one submit of all edits that `work` makes before it returns. If it throws, none is made. */
   transaction(work: (edits: this) => unknown): Edit {
     return this.#submitter.transaction(() => work(this), this.#group);
   }

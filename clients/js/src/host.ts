@@ -46,6 +46,8 @@ export class Host {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #timerDueMs = Infinity;
   #isEnding = false;
+  #isHeld = false;
+  #owesHello = false;
 
   /** It releases the journal, also if this fails. Nothing happens before `run`. */
   static async create(target: Target, options: ReplicaOptions, journal: Journal | undefined): Promise<Host> {
@@ -82,6 +84,14 @@ export class Host {
 
   run(application: Application): void {
     this.#application = application;
+    this.wake();
+  }
+
+  /** Until then it connects and reads, but sends nothing of its own. */
+  async holdUntil(ready: Promise<void>): Promise<void> {
+    this.#isHeld = true;
+    await ready;
+    this.#isHeld = false;
     this.wake();
   }
 
@@ -147,6 +157,7 @@ export class Host {
       this.wake();
     };
     this.#latest = connection;
+    this.#owesHello = true;
     attempt(() => this.#sockets.set(connection, platform.dial(this.#target.url.replace(/^http/, "ws"), {
       opened: () => attempt(() => core.exports.opened(connection)),
       received: (frame) => attempt(() => core.tell((bytes) => core.exports.takeFrame(connection, bytes), frame)),
@@ -172,7 +183,8 @@ export class Host {
 
   #send(): void {
     const { exports } = this.core;
-    while (exports.canSend()) {
+    while ((this.#owesHello || !this.#isHeld) && exports.canSend()) {
+      this.#owesHello = false;
       const frame = exports.nextFrame();
       if (frame === 0) return this.#lose(this.#latest, "out of memory");
       this.#sockets.get(this.#latest)?.send(this.core.take(frame) as Uint8Array<ArrayBuffer>);

@@ -1,4 +1,5 @@
 import { platform } from "#platform";
+import { createCouriers } from "./couriers.js";
 import { VoxelDocument } from "./document.js";
 import { VoxsyncError, explain } from "./error.js";
 import { Host, type Target } from "./host.js";
@@ -56,7 +57,7 @@ export async function open(options: Options): Promise<VoxelDocument> {
   const shelf = keep ? await platform.openShelf({ url, file, claims: tokens.claims }) : undefined;
   try {
     const host = await Host.create(target, { mirrors: true, area, clientId, checkMs }, shelf?.own);
-    return new VoxelDocument(target, host, shelf);
+    return new VoxelDocument(target, host, shelf, await createCouriers(target, shelf?.takeLeftovers?.() ?? []));
   } catch (error) {
     shelf?.close?.();
     throw error;

@@ -24,12 +24,19 @@ export interface Journal {
   release(hasEdits: boolean): Promise<void>;
 }
 
+export interface Collector {
+  isReady(): boolean;
+  take(journal: Journal): void;
+}
+
 /** Where the journals of a document are. */
 export interface Shelf {
   /** For this client. */
   readonly own: Journal;
-  /** Hands over each journal that another client has left or leaves, if it then `isWanted`. */
-  collect?(claims: Claims, isWanted: () => boolean, take: (journal: Journal) => void): void;
+  /** Hands over the other journals that were free at the start. */
+  takeLeftovers?(): Journal[];
+  /** Hands over each journal that another client has left or leaves, if the collector is then ready. */
+  collect?(claims: Claims, collector: Collector): void;
   close?(): void;
 }
 

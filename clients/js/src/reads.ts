@@ -1,8 +1,9 @@
 // Reads of the local copy, with the client's own open edits on top. Outside its area all is air.
 import { type Core, LayerKind } from "./core.js";
-import { Edits, type Submitter } from "./edits.js";
+import { Edits } from "./edits.js";
 import { Mesher, type MesherOptions } from "./mesher.js";
 import type { Box, Cell, Count, Hit, Info, Layer, ObjectLayer, Point, Template } from "./model.js";
+import type { Submits } from "./submits.js";
 
 /** Without either, a read sees the world: in each cell the highest visible layer that has a voxel. */
 export interface Source { layerId?: string; templateId?: string }
@@ -34,12 +35,20 @@ function joinPages(pages: Page[]): CellList {
 
 /** All of them throw a VoxsyncError if an argument is wrong or names nothing. */
 export class Reads extends Edits {
-  readonly #core: Core;
+  readonly #bareCore: Core;
+  readonly #submits: Submits;
 
   /** @internal */
-  constructor(core: Core, submitter: Submitter) {
-    super(submitter, "");
-    this.#core = core;
+  constructor(core: Core, submits: Submits) {
+    super(submits, "");
+    this.#bareCore = core;
+    this.#submits = submits;
+  }
+
+  /** With the edits of an open transaction. */
+  get #core(): Core {
+    this.#submits.showDraft();
+    return this.#bareCore;
   }
 
   /** Everything but the voxels. */

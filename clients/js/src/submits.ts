@@ -27,6 +27,8 @@ export class Submits implements Submitter {
   #first: Open | undefined;
   #last: Open | undefined;
   #transaction: { open: Open; commands: Address[] } | undefined;
+  /** How many of the transaction's commands reads show. */
+  #drafted = 0;
   readonly #requests = new Map<number, Deferred<unknown>>();
   #lastRequest = 0;
 
@@ -61,9 +63,19 @@ export class Submits implements Submitter {
         throw error;
       } finally {
         this.#transaction = outer;
+        if (!outer || commands.length < this.#drafted) this.#dropDraft();
       }
       return outer ? open.promise : this.#send(open, values.join(commands), group);
     });
+  }
+
+  /** Before a read. A transaction that reads nothing thus pays nothing for this. */
+  showDraft(): void {
+    const commands = this.#transaction?.commands;
+    if (!commands || commands.length === this.#drafted) return;
+    const { core } = this.#host;
+    core.check(core.exports.draft(core.values.join(commands.slice(this.#drafted))));
+    this.#drafted = commands.length;
   }
 
   async request(method: string, params: unknown): Promise<unknown> {
@@ -91,6 +103,11 @@ export class Submits implements Submitter {
     const isKept = error.code === "abandoned" && this.#host.keeper !== undefined && !this.#host.keeper.error;
     const isKnown = isKept || this.#report({ commands: value as Command[], error, restored: !open });
     if (open) fail(open, error, isKnown);
+  }
+
+  #dropDraft(): void {
+    this.#host.core.exports.draft(0);
+    this.#drafted = 0;
   }
 
   #send(open: Open, commands: Address, group: string): Edit {

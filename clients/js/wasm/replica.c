@@ -134,6 +134,11 @@ const struct vx_value *submit(const struct vx_value *commands, const struct vx_v
                                            (uint64_t)tag, &vx_js.error));
 }
 
+EXPORT("draft") const struct vx_value *draft(const struct vx_value *commands)
+{
+    return vx_js_outcome(vx_replica_draft(vx_js.replica, commands, &vx_js.error));
+}
+
 static enum vx_code expect_method(const struct vx_value *method)
 {
     return vx_within(vx_expect(method, VX_STR, &vx_js.error), &vx_js.error, "method");

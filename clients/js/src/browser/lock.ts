@@ -10,12 +10,12 @@ export interface Lock {
   release(): void;
 }
 
-/** Waits its turn. `onHeld` is called if another holds it, unless a third is already waiting. */
-export async function lock(name: string, onHeld: (() => void) | null = null): Promise<Lock> {
+/** Waits its turn, and cannot be called off. */
+export async function lock(name: string): Promise<Lock> {
   const database = `voxsync-lock-${name}`;
   for (;;) {
     let isCreator = false;
-    indexedDB.deleteDatabase(database).onblocked = onHeld;
+    indexedDB.deleteDatabase(database);
     const opening = indexedDB.open(database);
     opening.onupgradeneeded = () => (isCreator = true);
     const connection = await outcome(opening);
