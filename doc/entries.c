@@ -20,8 +20,8 @@ unsigned vx_bits_for(unsigned palette_size)
     return bits;
 }
 
-/* Makes `count` bytes, each of two that hold `bits`. `split` is the reverse. They take a pair as one
- * number, since for WebAssembly clang would move every other byte by itself. */
+/* Makes `count` bytes, each of two that hold `bits`. `split` is the reverse. They take a pair as
+ * one number, since for WebAssembly clang would move every other byte by itself. */
 INLINE void join(const uint8_t *restrict apart, size_t count, unsigned bits,
                  uint8_t *restrict joined)
 {
