@@ -113,7 +113,7 @@ static bool has_bytes(struct vx_nbt array, size_t count)
 
 static unsigned nibble_at(struct vx_nbt array, size_t index)
 {
-    return array.type ? vx_nbt_items(array)[index / 2] >> index % 2 * 4 & 15U : 0;
+    return array.type ? (unsigned)vx_nbt_items(array)[index / 2] >> index % 2 * 4 & 15U : 0;
 }
 
 /* Before 1.13 a block is an id of 8 bits, with 4 more in `high`, and a meta value of 4. */
