@@ -162,7 +162,8 @@ enum voxsync_code voxsync_poll(struct voxsync_client *client, int timeout_ms,
         vxc_tell_updates(client);
     client->socket.moved = false;
     run_round(client, until_ms);
-    until_ms = vxc_now_ms() + POLL_MS;
+    /* The first round counts too, unless it may have waited. */
+    until_ms = (timeout_ms ? vxc_now_ms() : until_ms) + POLL_MS;
     for (int round = 1; round < ROUNDS_PER_POLL && client->socket.moved && vxc_now_ms() < until_ms;
          round++) {
         client->socket.moved = false;
