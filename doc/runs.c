@@ -11,8 +11,7 @@ enum {
 };
 
 struct reader {
-    const struct vx_value *palette;
-    unsigned shift;         /* Of the chunk size. */
+    struct vx_runs runs;
     struct vx_layer *layer; /* NULL while it only checks. */
     struct vx_work *work;
     double voxels, chunks;
@@ -21,8 +20,7 @@ struct reader {
     bool is_partner;
 };
 
-static enum vx_code read_voxel(const struct vx_value *entry, vx_voxel *voxel,
-                               struct vx_error *error)
+enum vx_code vx_runs_voxel(const struct vx_value *entry, vx_voxel *voxel, struct vx_error *error)
 {
     int64_t block_id = 0, transform = 0;
     VX_TRY(vx_expect(entry, VX_MAP, error));
@@ -34,9 +32,9 @@ static enum vx_code read_voxel(const struct vx_value *entry, vx_voxel *voxel,
 
 static enum vx_code write_voxel(struct reader *reader, int64_t index, vx_voxel voxel)
 {
-    int64_t mask = (1 << reader->shift) - 1;
-    struct vx_point at = {(int32_t)(index & mask), (int32_t)(index >> reader->shift & mask),
-                          (int32_t)(index >> 2 * reader->shift)};
+    int64_t mask = (1 << reader->runs.shift) - 1;
+    struct vx_point at = {(int32_t)(index & mask), (int32_t)(index >> reader->runs.shift & mask),
+                          (int32_t)(index >> 2 * reader->runs.shift)};
     struct vx_cell_write write = {.cell = vx_cell_of(voxel, 0), .merges = reader->is_partner};
     VX_TRY(vx_layer_set(reader->layer, vx_add(reader->origin, at), &write, reader->work));
     if (reader->is_partner && write.old == VX_AIR)
@@ -61,7 +59,7 @@ static enum vx_code read_runs(struct reader *reader, const struct vx_value *part
 {
     struct vx_error *error = reader->work->error;
     const struct vx_value *runs = NULL, *cells = NULL;
-    int64_t volume = INT64_C(1) << 3 * reader->shift, done = 0, next = 0, voxels = 0;
+    int64_t volume = INT64_C(1) << 3 * reader->runs.shift, done = 0, next = 0, voxels = 0;
     VX_TRY(vx_get(part, "runs", VX_REQUIRED, VX_ARRAY, &runs, error));
     VX_TRY(vx_get(part, "cells", VX_OPTIONAL, VX_ARRAY, &cells, error));
     if (cells)
@@ -70,11 +68,12 @@ static enum vx_code read_runs(struct reader *reader, const struct vx_value *part
     for (unsigned i = 0; i + 1 < runs->size; i += 2) {
         const struct vx_value *run = &runs->items[i];
         VX_TRY(vx_within_item(vx_expect_int(&run[0], 0, total - done, error), error, "runs", i));
-        VX_TRY(vx_within_item(vx_expect_int(&run[1], cells != NULL, reader->palette->size, error),
-                              error, "runs", i + 1));
+        VX_TRY(
+            vx_within_item(vx_expect_int(&run[1], cells != NULL, reader->runs.palette->size, error),
+                           error, "runs", i + 1));
         vx_voxel voxel = 0;
         if (run[1].integer)
-            VX_TRY(read_voxel(&reader->palette->items[run[1].integer - 1], &voxel, error));
+            VX_TRY(vx_runs_voxel(&reader->runs.palette->items[run[1].integer - 1], &voxel, error));
         for (int64_t at = done; reader->layer && voxel && at < done + run[0].integer; at++) {
             next = cells ? next + cells->items[at].integer + 1 : at + 1;
             VX_TRY(write_voxel(reader, next - 1, voxel));
@@ -96,7 +95,7 @@ static enum vx_code read_chunk(struct reader *reader, const struct vx_value *chu
 {
     struct vx_error *error = reader->work->error;
     const struct vx_value *at = NULL, *partners = NULL;
-    int32_t size = 1 << reader->shift, limit = 2 * VX_WORLD_LIMIT / size;
+    int32_t size = 1 << reader->runs.shift, limit = 2 * VX_WORLD_LIMIT / size;
     VX_TRY(vx_expect(chunk, VX_MAP, error));
     VX_TRY(vx_get(chunk, "at", VX_REQUIRED, VX_ARRAY, &at, error));
     VX_TRY(vx_get(chunk, "partners", VX_OPTIONAL, VX_MAP, &partners, error));
@@ -113,21 +112,28 @@ static enum vx_code read_chunk(struct reader *reader, const struct vx_value *chu
     return partners ? vx_within(read_runs(reader, partners), error, "partners") : VX_OK;
 }
 
+enum vx_code vx_runs_begin(struct vx_runs *runs, const struct vx_value *sized,
+                           const struct vx_value *owner, struct vx_error *error)
+{
+    int64_t size = VX_CHUNK_EDGE;
+    VX_TRY(vx_get_int(sized, "chunkSize", VX_OPTIONAL, 1, MAX_CHUNK_SIZE, &size, error));
+    if (size & (size - 1))
+        return vx_fail_at(error, "chunkSize", VX_INVALID, "expected a power of two");
+    runs->shift = (unsigned)__builtin_ctzll((uint64_t)size);
+    VX_TRY(vx_get(owner, "palette", VX_REQUIRED, VX_ARRAY, &runs->palette, error));
+    vx_voxel voxel = 0;
+    for (unsigned i = 0; i < runs->palette->size; i++)
+        VX_TRY(vx_within_item(vx_runs_voxel(&runs->palette->items[i], &voxel, error), error,
+                              "palette", i));
+    return VX_OK;
+}
+
 static enum vx_code read_form(struct reader *reader, const struct vx_value *form)
 {
     struct vx_error *error = reader->work->error;
     const struct vx_value *chunks = NULL;
-    int64_t size = VX_CHUNK_EDGE;
-    VX_TRY(vx_get_int(form, "chunkSize", VX_OPTIONAL, 1, MAX_CHUNK_SIZE, &size, error));
-    if (size & (size - 1))
-        return vx_fail_at(error, "chunkSize", VX_INVALID, "expected a power of two");
-    reader->shift = (unsigned)__builtin_ctzll((uint64_t)size);
-    VX_TRY(vx_get(form, "palette", VX_REQUIRED, VX_ARRAY, &reader->palette, error));
+    VX_TRY(vx_runs_begin(&reader->runs, form, form, error));
     VX_TRY(vx_get(form, "chunks", VX_REQUIRED, VX_ARRAY, &chunks, error));
-    vx_voxel voxel = 0;
-    for (unsigned i = 0; i < reader->palette->size; i++)
-        VX_TRY(vx_within_item(read_voxel(&reader->palette->items[i], &voxel, error), error,
-                              "palette", i));
     for (unsigned i = 0; i < chunks->size; i++)
         VX_TRY(vx_within_item(read_chunk(reader, &chunks->items[i]), error, "chunks", i));
     return VX_OK;
@@ -141,6 +147,17 @@ enum vx_code vx_runs_check(const struct vx_value *form, struct vx_work *work, do
     return reader.voxels > MAX_VOXELS ? vx_fail_at(work->error, "chunks", VX_TOO_LARGE,
                                                    "they hold more than %d voxels", MAX_VOXELS)
                                       : VX_OK;
+}
+
+enum vx_code vx_runs_write_chunk(const struct vx_runs *runs, const struct vx_value *chunk,
+                                 struct vx_layer *layer, struct vx_work *work)
+{
+    struct reader reader = {*runs, .work = work};
+    VX_TRY(read_chunk(&reader, chunk));
+    if (reader.voxels > MAX_VOXELS)
+        return vx_fail(work->error, VX_TOO_LARGE, "it holds more than %d voxels", MAX_VOXELS);
+    reader.layer = layer;
+    return read_chunk(&reader, chunk);
 }
 
 enum vx_code vx_runs_write(const struct vx_value *form, struct vx_layer *layer,

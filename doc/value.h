@@ -100,6 +100,13 @@ static inline const struct vx_value *vx_field(const struct vx_value *map, const 
     return NULL;
 }
 
+/* The field `name` of `map` if that is a string, else "". */
+static inline struct vx_str vx_field_str(const struct vx_value *map, const char *name)
+{
+    const struct vx_value *field = vx_field(map, name);
+    return field && field->type == VX_STR ? vx_value_str(field) : vx_str("");
+}
+
 /* Whether the field `name` of `map` is the string `text`. */
 static inline bool vx_field_is(const struct vx_value *map, const char *name, const char *text)
 {

@@ -3,4 +3,4 @@ vx_add_folder(formats ${sources})
 target_link_libraries(vx_formats
   PUBLIC vx_doc vx_client
   PRIVATE vx_sync Threads::Threads PkgConfig::deflate PkgConfig::lz4 PkgConfig::zlib PkgConfig::xxhash
-    PkgConfig::jansson ${UNISTRING_LIBRARY})
+    PkgConfig::jansson PkgConfig::png PkgConfig::crypto ${UNISTRING_LIBRARY})

@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#include "doc/blit.h"
 #include "doc/fields.h"
 #include "doc/pack.h"
 #include "formats/draft.h"
+#include "formats/files.h"
 
 struct listed_block {
     uint32_t id;
@@ -41,6 +41,67 @@ static enum vx_code list_blocks(struct vx_export *export, struct vx_error *error
     VX_TRY(vx_buf_check(&export->blocks, error));
     if (list->size)
         qsort(export->blocks.bytes, list->size, sizeof(struct listed_block), compare_blocks);
+    return VX_OK;
+}
+
+void vx_export_note_extras(struct vx_export *export)
+{
+    const struct vx_value *layers = vx_field(&export->info.value, "objectLayers");
+    uint64_t objects = 0;
+    for (uint32_t i = 0; !export->job->options.layer && layers && i < layers->size; i++) {
+        const struct vx_value *list = vx_field(&layers->items[i], "objects");
+        objects += list ? list->size : 0;
+    }
+    vx_job_note(export->job, objects, "objects left out");
+    vx_job_note(export->job, export->template_count, "templates left out");
+}
+
+enum vx_code vx_export_asset(struct vx_export *export, struct vx_str hash, void **image,
+                             size_t *size, struct vx_error *error)
+{
+    struct vx_job *job = export->job;
+    struct vx_name name = vx_name_of(hash);
+    struct voxsync_error fault;
+    enum voxsync_code code =
+        voxsync_get_asset(job->server, job->document, name.text, image, size, &fault);
+    if (code != VOXSYNC_NOT_FOUND && code != VOXSYNC_INVALID && code != VOXSYNC_MISUSE)
+        return vx_job_outcome(job, code, &fault, error);
+    vx_job_note(job, 1, "atlases left out, as the document lacks their asset");
+    return VX_OK;
+}
+
+static int compare_counts(const void *a, const void *b)
+{
+    return (int)((const struct vx_block_count *)a)->block_id -
+           (int)((const struct vx_block_count *)b)->block_id;
+}
+
+enum vx_code vx_export_census(struct vx_export *export, bool with_hidden, struct vx_buf *counts,
+                              struct vx_error *error)
+{
+    for (size_t i = 0; i < export->layer_count; i++) {
+        const struct vx_export_layer *layer = &export->layers[i];
+        if (!(layer->visible || with_hidden) || vx_box_is_empty(layer->bounds))
+            continue;
+        struct vx_buf params = {0};
+        vx_put_map(&params, 4);
+        vx_put_str(vx_key(&params, "layerId"), layer->id);
+        vx_put_uint(vx_key(&params, "revision"), export->job->revision);
+        vx_put_corners(&params, export->box);
+        VX_TRY(vx_job_count(export->job, &params, counts, error));
+    }
+    struct vx_block_count *all = VX_ITEMS(counts, struct vx_block_count);
+    size_t count = VX_COUNT(counts, struct vx_block_count), last = 0;
+    if (!count)
+        return VX_OK;
+    qsort(all, count, sizeof *all, compare_counts);
+    for (size_t i = 1; i < count; i++) {
+        if (all[i].block_id == all[last].block_id)
+            all[last].voxels += all[i].voxels;
+        else
+            all[++last] = all[i];
+    }
+    counts->size = (last + 1) * sizeof *all;
     return VX_OK;
 }
 

@@ -49,6 +49,18 @@ struct vx_export {
 /* The definition of a block, or NULL. Any thread may call it. */
 const struct vx_value *vx_export_block(const struct vx_export *export, uint32_t block_id);
 
+/* Appends the struct vx_block_count of the visible layers, or of all, by ascending id. Partners are
+ * not counted. */
+enum vx_code vx_export_census(struct vx_export *export, bool with_hidden, struct vx_buf *counts,
+                              struct vx_error *error);
+
+/* For a format that holds nothing but voxels: notes the objects and templates that stay behind. */
+void vx_export_note_extras(struct vx_export *export);
+
+/* Downloads an asset, for the caller to free. One that is missing is noted, and leaves NULL. */
+enum vx_code vx_export_asset(struct vx_export *export, struct vx_str hash, void **image,
+                             size_t *size, struct vx_error *error);
+
 /* Cuts the world into tiles of `size`, in multiples of 16 where 0 is all of an axis, and appends
  * the struct vx_box of each that may have content, by Y, then Z, then X. With NULL for `layer` they
  * are for vx_export_world; else they are in that layer's own space, for vx_export_chunks. */

@@ -4,11 +4,14 @@
 #include <sys/stat.h>
 
 #include "formats/files.h"
+#include "formats/jolly/jolly.h"
 #include "formats/minecraft/formats.h"
+#include "formats/render/render.h"
+#include "formats/vox/vox.h"
 
 static const struct vx_format *const formats[] = {
-    &vx_region_format, &vx_world_format, &vx_schem_format,
-    &vx_schem2_format, &vx_bytes_format, NULL,
+    &vx_vox_format,   &vx_jolly_format, &vx_gltf_format,   &vx_picture_format, &vx_region_format,
+    &vx_world_format, &vx_schem_format, &vx_schem2_format, &vx_bytes_format,   NULL,
 };
 
 const struct vx_format *vx_format_named(const char *name)

@@ -1,7 +1,8 @@
 /* The course of an import: the document, its stage, each file, and the commit. */
 #include <utlist.h>
 
-#include "doc/pack.h"
+#include "doc/announce.h"
+#include "doc/maps.h"
 #include "formats/import_parts.h"
 #include "formats/upload.h"
 
@@ -35,11 +36,21 @@ static enum vx_code open_stage(struct staging *staging, struct vx_error *error)
     return import->upload ? VX_OK : vx_out_of_memory(error);
 }
 
+static void drop_kept(struct vx_import *import)
+{
+    if (import->kept)
+        import->free_kept(import->kept);
+    import->kept = NULL;
+}
+
 static enum vx_code read_file(struct vx_import *import, const char *path, struct vx_error *error)
 {
     const struct vx_format *format = NULL;
     import->has_pivot = false;
     VX_TRY(vx_format_to_read(&import->job->options, path, &format, error));
+    if (format != import->format)
+        drop_kept(import);
+    import->format = format;
     VX_TRY(format->read(import, path, error));
     struct vx_import_layer *layer = NULL;
     DL_FOREACH(import->layers, layer)
@@ -103,8 +114,8 @@ enum voxsync_code vx_import_files(struct vx_job *job, char *const *paths,
     vx_upload_free(import->upload);
     if (code != VX_OK)
         take_back(&staging);
-    if (import->kept)
-        import->free_kept(import->kept);
+    drop_kept(import);
+    vx_blocksets_free(import->blocksets);
     vx_blocks_free(import->blocks);
     vx_layers_free(import);
     vx_answer_free(&import->info);
@@ -118,6 +129,23 @@ enum vx_code vx_import_command(struct vx_import *import, struct vx_buf *command,
 {
     enum vx_code code = vx_upload_command(import->upload, command, error);
     vx_buf_free(command);
+    return code;
+}
+
+enum vx_code vx_import_patched(struct vx_import *import, const char *action, const char *field,
+                               const struct vx_value *entry, struct vx_value patch,
+                               struct vx_error *error)
+{
+    struct vx_value patched;
+    struct vx_arena arena = {0};
+    enum vx_code code = vx_map_patched(entry, &patch, false, &arena, &patched, error);
+    if (code == VX_OK) {
+        struct vx_buf out = {0};
+        vx_put_action(&out, action, 1);
+        vx_put_value(vx_key(&out, field), &patched);
+        code = vx_import_command(import, &out, error);
+    }
+    vx_arena_free(&arena);
     return code;
 }
 

@@ -12,7 +12,11 @@
 #pragma once
 
 #include "doc/chunk.h"
+#include "doc/lists.h"
 #include "formats/format.h"
+
+/* A block id is its blockset's slot, shifted by this, and a local id. */
+#define VX_SLOT_SHIFT 16
 
 /* Creates the document if need be, and removes it again after a failure. `paths` ends with NULL. */
 enum voxsync_code vx_import_files(struct vx_job *job, char *const *paths,
@@ -36,6 +40,8 @@ struct vx_import {
     struct vx_import_layer *layers;
     struct vx_taken_id *taken_ids;
     struct vx_import_blocks *blocks;
+    struct vx_import_blocksets *blocksets;
+    const struct vx_format *format; /* Of the last file. */
     size_t loose_bytes;
 };
 
@@ -43,6 +49,7 @@ struct vx_import {
 struct vx_layer_wish {
     struct vx_str name; /* By default the file's. */
     struct vx_str id;   /* By default the name. A taken one gets a suffix. */
+    struct vx_str rank; /* Only for a document without layers. */
     bool hidden, replaces;
     bool shared; /* All who wish for this name in one import get the same layer. Takes chunks only.
                   */
@@ -56,8 +63,9 @@ enum vx_code vx_import_layer(struct vx_import *import, const struct vx_layer_wis
 
 /* Gives the id of the block with this `name` and `state`, or, for a definition without a name, of a
  * cube with this `color` that is as transparent. If there is none, it defines one under an id that
- * nothing uses. `definition` is a MessagePack map without an `id`; its text must be UTF-8. This
- * takes a lock and a microsecond or two, so remember the result. */
+ * nothing uses. `definition` is a MessagePack map, whose text must be UTF-8. With an `id` it keeps
+ * that if it is free, and stays apart from its file's other blocks. This takes a lock and a
+ * microsecond or two, so remember the result. */
 enum vx_code vx_import_block(struct vx_import *import, const struct vx_buf *definition,
                              uint32_t *block_id, struct vx_error *error);
 
@@ -81,6 +89,15 @@ enum vx_code vx_import_objects(struct vx_import *import, struct vx_str name, boo
 /* Adds a template in the form that `template-defined` takes, under an id that is free. */
 enum vx_code vx_import_template(struct vx_import *import, const struct vx_value *form,
                                 struct vx_error *error);
+
+/* Defines a material or blend group, unless its id is there. */
+enum vx_code vx_import_group(struct vx_import *import, enum vx_list_kind kind,
+                             const struct vx_value *group, struct vx_error *error);
+
+/* Finds the blockset with this image, or adds it, in `*slot` if that is free. Gives its slot and
+ * id. For one thread at a time. */
+enum vx_code vx_import_blockset(struct vx_import *import, const struct vx_value *blockset,
+                                unsigned *slot, struct vx_str *id, struct vx_error *error);
 
 /* Queues any other command, as MessagePack, and frees the buffer. */
 enum vx_code vx_import_command(struct vx_import *import, struct vx_buf *command,

@@ -3,8 +3,7 @@
 
 #include <uthash.h>
 
-#include "doc/announce.h"
-#include "doc/maps.h"
+#include "doc/pack.h"
 #include "formats/color.h"
 #include "formats/import_parts.h"
 
@@ -15,7 +14,7 @@ enum {
 struct known_block {
     UT_hash_handle hh;
     uint32_t id;
-    bool is_used; /* By this import. */
+    const char *used_by; /* The last file of this import that has asked for it. */
     char key[];
 };
 
@@ -24,7 +23,7 @@ struct vx_import_blocks {
     struct vx_arena entries, scratch;
     struct vx_buf key;
     bool has_counted;
-    uint32_t next_id;
+    uint32_t next_ids[VX_BLOCKSET_SLOTS];
     uint8_t taken[(VX_MAX_BLOCK_ID + 1) / 8]; /* A bit for each id that is defined or stored. */
 };
 
@@ -70,7 +69,7 @@ static struct known_block *find(struct vx_import_blocks *blocks)
 }
 
 /* Of several blocks with one key, the first counts. */
-static enum vx_code remember(struct vx_import_blocks *blocks, uint32_t id, bool is_used,
+static enum vx_code remember(struct vx_import_blocks *blocks, uint32_t id, const char *used_by,
                              struct vx_error *error)
 {
     VX_TRY(vx_buf_check(&blocks->key, error));
@@ -79,7 +78,7 @@ static enum vx_code remember(struct vx_import_blocks *blocks, uint32_t id, bool 
     struct known_block *known = vx_arena_alloc(&blocks->entries, sizeof *known + blocks->key.size);
     if (!known)
         return vx_out_of_memory(error);
-    *known = (struct known_block){.id = id, .is_used = is_used};
+    *known = (struct known_block){.id = id, .used_by = used_by};
     memcpy(known->key, blocks->key.bytes, blocks->key.size);
     HASH_ADD(hh, blocks->known, key[0], (unsigned)blocks->key.size, known);
     return known->hh.tbl ? VX_OK : vx_out_of_memory(error);
@@ -94,28 +93,14 @@ static enum vx_code begin(struct vx_import *import, struct vx_error *error)
     struct vx_import_blocks *blocks = import->blocks = calloc(1, sizeof *blocks);
     if (!blocks)
         return vx_out_of_memory(error);
-    blocks->next_id = FIRST_NEW_ID;
     for (uint32_t i = 0; i < list->size; i++) {
         int64_t id = 0;
         VX_TRY(vx_get_int(&list->items[i], "id", VX_REQUIRED, 1, VX_MAX_BLOCK_ID, &id, error));
         take(blocks, id);
         for (int by_color = 0; by_color < 2; by_color++) {
             make_key(&blocks->key, &list->items[i], by_color);
-            VX_TRY(remember(blocks, (uint32_t)id, false, error));
+            VX_TRY(remember(blocks, (uint32_t)id, NULL, error));
         }
-    }
-    return VX_OK;
-}
-
-static enum vx_code take_counted(struct vx_import_blocks *blocks, const struct vx_value *result,
-                                 struct vx_error *error)
-{
-    const struct vx_value *list = NULL;
-    VX_TRY(vx_get(result, "blocks", VX_REQUIRED, VX_ARRAY, &list, error));
-    for (const struct vx_value *pair = list->items; pair < list->items + list->size; pair++) {
-        VX_TRY(vx_expect_int(pair->type == VX_ARRAY && pair->size ? pair->items : NULL, 1,
-                             VX_MAX_BLOCK_ID, error));
-        take(blocks, pair->items->integer);
     }
     return VX_OK;
 }
@@ -125,25 +110,23 @@ static enum vx_code take_stored(struct vx_import *import, enum vx_layer_kind kin
                                 struct vx_error *error)
 {
     const struct vx_value *list = vx_field(&import->info.value, vx_layer_kinds[kind].list);
-    struct vx_buf params = {0};
-    struct vx_answer count = {0};
+    struct vx_buf counts = {0};
     enum vx_code code = VX_OK;
     for (uint32_t i = 0; code == VX_OK && i < list->size; i++) {
-        vx_buf_reset(&params);
+        struct vx_buf params = {0};
         vx_put_map(&params, 1);
-        vx_put_value(vx_key(&params, vx_layer_kinds[kind].id_field),
-                     vx_field(&list->items[i], "id"));
-        code = vx_job_ask(import->job, "count", &params, &count, error);
-        if (code == VX_OK)
-            code = take_counted(import->blocks, &count.value, error);
-        else if (code == VX_NOT_FOUND)
-            code = VX_OK;
+        vx_put_str(vx_key(&params, vx_layer_kinds[kind].id_field),
+                   vx_field_str(&list->items[i], "id"));
+        code = vx_job_count(import->job, &params, &counts, error);
+        code = code == VX_NOT_FOUND ? VX_OK : code; /* It has just been removed. */
     }
-    vx_answer_free(&count);
-    vx_buf_free(&params);
+    for (size_t i = 0; i < VX_COUNT(&counts, struct vx_block_count); i++)
+        take(import->blocks, VX_ITEMS(&counts, struct vx_block_count)[i].block_id);
+    vx_buf_free(&counts);
     return code;
 }
 
+/* Keeps `*id` if it is free, else stays in its blockset's slot if it can. 0 is any id. */
 static enum vx_code free_id(struct vx_import *import, uint32_t *id, struct vx_error *error)
 {
     struct vx_import_blocks *blocks = import->blocks;
@@ -152,55 +135,58 @@ static enum vx_code free_id(struct vx_import *import, uint32_t *id, struct vx_er
         VX_TRY(take_stored(import, VX_TEMPLATE, error));
         blocks->has_counted = true;
     }
-    while (blocks->next_id <= VX_MAX_BLOCK_ID && is_taken(blocks, blocks->next_id))
-        blocks->next_id++;
-    if (blocks->next_id > VX_MAX_BLOCK_ID)
-        return vx_fail(error, VX_TOO_LARGE, "the document has no block id left");
-    *id = blocks->next_id;
-    return VX_OK;
+    if (*id && !is_taken(blocks, *id))
+        return VX_OK;
+    uint32_t slot = *id >> VX_SLOT_SHIFT, *next = &blocks->next_ids[slot];
+    *next = *next ? *next : slot << VX_SLOT_SHIFT | FIRST_NEW_ID;
+    while (*next <= VX_MAX_BLOCK_ID && is_taken(blocks, *next))
+        ++*next;
+    *id = *next;
+    return *id <= VX_MAX_BLOCK_ID
+               ? VX_OK
+               : vx_fail(error, VX_TOO_LARGE, "the document has no block id left");
 }
 
 static enum vx_code define(struct vx_import *import, const struct vx_value *block, uint32_t id,
-                           struct vx_error *error)
+                           bool by_color, struct vx_error *error)
 {
     struct vx_color color;
-    bool needs_name = vx_block_color(block, &color) && !vx_field(block, "name");
+    by_color &= vx_block_color(block, &color);
     struct vx_color_text name = vx_color_text(color);
     struct vx_value pairs[] = {vx_value_text("id"),
                                {VX_INT, .integer = id},
                                vx_value_text("name"),
-                               vx_value_text(name.text)},
-                    named;
-    VX_TRY(vx_map_patched(block, &(struct vx_value){VX_MAP, 1U + needs_name, .items = pairs}, false,
-                          &import->blocks->scratch, &named, error));
+                               vx_value_text(name.text)};
     take(import->blocks, id);
     import->job->new_blocks++;
-    struct vx_buf out = {0};
-    vx_put_action(&out, "block-defined", 1);
-    vx_put_value(vx_key(&out, "block"), &named);
-    return vx_import_command(import, &out, error);
+    return vx_import_patched(import, "block-defined", "block", block,
+                             (struct vx_value){VX_MAP, 1U + by_color, .items = pairs}, error);
 }
 
 static enum vx_code find_or_define(struct vx_import *import, const struct vx_buf *definition,
                                    uint32_t *id, struct vx_error *error)
 {
     struct vx_value block;
+    int64_t wanted = 0;
     VX_TRY(vx_buf_check(definition, error));
     VX_TRY(begin(import, error));
     struct vx_import_blocks *blocks = import->blocks;
     vx_arena_reset(&blocks->scratch);
     VX_TRY(vx_value_parse(vx_buf_str(definition), &blocks->scratch, &block, error));
-    make_key(&blocks->key, &block, !vx_field(&block, "name"));
+    VX_TRY(vx_get_int(&block, "id", VX_OPTIONAL, 1, VX_MAX_BLOCK_ID, &wanted, error));
+    bool by_color = !vx_field(&block, "name");
+    make_key(&blocks->key, &block, by_color);
     struct known_block *known = find(blocks);
-    if (known) {
-        import->job->reused_blocks += !known->is_used;
-        known->is_used = true;
+    if (known && !(wanted && known->used_by == import->job->path)) {
+        import->job->reused_blocks += !known->used_by;
+        known->used_by = import->job->path;
         *id = known->id;
         return VX_OK;
     }
+    *id = (uint32_t)wanted;
     VX_TRY(free_id(import, id, error));
-    VX_TRY(remember(blocks, *id, true, error));
-    return define(import, &block, *id, error);
+    VX_TRY(remember(blocks, *id, import->job->path, error));
+    return define(import, &block, *id, by_color && !wanted, error);
 }
 
 enum vx_code vx_import_block(struct vx_import *import, const struct vx_buf *definition,

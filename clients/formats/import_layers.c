@@ -1,4 +1,4 @@
-/* Adds layers, object layers and templates, under ids that are free. */
+/* Adds layers, object layers, templates and groups, under ids that are free. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,23 +11,27 @@
 
 struct vx_taken_id {
     UT_hash_handle hh;
-    char key[2 + VX_MAX_NAME_BYTES]; /* A digit for the kind of layer, the id, and a NUL. */
+    char key[2 + VX_MAX_NAME_BYTES]; /* A digit for the kind, the id, and a NUL. */
 };
 
-/* Gives the id, which lives as long as the import, or NULL if memory ran out. */
-static const char *take_id(struct vx_import *import, enum vx_layer_kind kind, struct vx_str wanted)
+static bool is_taken(const struct vx_import *import, unsigned kind, struct vx_str id)
 {
-    struct vx_taken_id *entry = calloc(1, sizeof *entry), *there = NULL;
+    const struct vx_taken_id *there = NULL;
+    char key[sizeof there->key];
+    snprintf(key, sizeof key, "%u%.*s", kind, (int)id.size, id.bytes);
+    HASH_FIND(hh, import->taken_ids, key, (unsigned)strlen(key), there);
+    return there;
+}
+
+const char *vx_take_id(struct vx_import *import, unsigned kind, struct vx_str wanted)
+{
+    struct vx_taken_id *entry = calloc(1, sizeof *entry);
     if (!entry)
         return NULL;
-    snprintf(entry->key, sizeof entry->key, "%d%.*s", kind, (int)wanted.size, wanted.bytes);
-    for (unsigned suffix = 1;; suffix++) {
-        HASH_FIND(hh, import->taken_ids, entry->key, (unsigned)strlen(entry->key), there);
-        if (!there)
-            break;
-        snprintf(entry->key, sizeof entry->key, "%d%.*s-%u", kind, (int)wanted.size, wanted.bytes,
+    snprintf(entry->key, sizeof entry->key, "%u%.*s", kind, (int)wanted.size, wanted.bytes);
+    for (unsigned suffix = 1; is_taken(import, kind, vx_str(entry->key + 1)); suffix++)
+        snprintf(entry->key, sizeof entry->key, "%u%.*s-%u", kind, (int)wanted.size, wanted.bytes,
                  suffix);
-    }
     HASH_ADD(hh, import->taken_ids, key[0], (unsigned)strlen(entry->key), entry);
     if (entry->hh.tbl)
         return entry->key + 1;
@@ -37,15 +41,15 @@ static const char *take_id(struct vx_import *import, enum vx_layer_kind kind, st
 
 enum vx_code vx_layers_begin(struct vx_import *import, struct vx_error *error)
 {
-    for (unsigned kind = 0; kind < VX_LAYER_KINDS; kind++) {
+    for (unsigned kind = 0; kind < VX_LAYER_KINDS + VX_DOC_LISTS; kind++) {
+        const char *name = kind < VX_LAYER_KINDS ? vx_layer_kinds[kind].list
+                                                 : vx_lists[kind - VX_LAYER_KINDS].name;
         const struct vx_value *list = NULL;
-        VX_TRY(vx_get(&import->info.value, vx_layer_kinds[kind].list, VX_REQUIRED, VX_ARRAY, &list,
-                      error));
-        for (uint32_t i = 0; i < list->size; i++) {
-            struct vx_str id = {0};
-            VX_TRY(vx_get_name(&list->items[i], kind == VX_OBJECT_LAYER ? "name" : "id",
-                               VX_REQUIRED, &id, error));
-            if (!take_id(import, kind, id))
+        VX_TRY(vx_get(&import->info.value, name, VX_REQUIRED, VX_ARRAY, &list, error));
+        for (uint32_t i = 0; kind != VX_LAYER_KINDS + VX_BLOCKS && i < list->size; i++) {
+            struct vx_str id =
+                vx_field_str(&list->items[i], kind == VX_OBJECT_LAYER ? "name" : "id");
+            if (!is_taken(import, kind, id) && !vx_take_id(import, kind, id))
                 return vx_out_of_memory(error);
         }
     }
@@ -84,8 +88,10 @@ static enum vx_code announce(struct vx_import *import, const struct vx_import_la
                              const struct vx_layer_wish *wish, struct vx_error *error)
 {
     struct vx_buf out = {0};
-    vx_put_text(vx_key(put_command(&out, "added", VX_LAYER, layer->id, 2), "name"),
-                layer->name.text);
+    put_command(&out, "added", VX_LAYER, layer->id, 2U + (wish->rank.size > 0));
+    vx_put_text(vx_key(&out, "name"), layer->name.text);
+    if (wish->rank.size)
+        vx_put_str(vx_key(&out, "rank"), wish->rank);
     vx_put_map(vx_key(&out, "options"), 3);
     vx_put_bool(vx_key(&out, "visible"), !wish->hidden);
     vx_put_text(vx_key(&out, "compositing"), vx_compositing_names[wish->replaces]);
@@ -108,7 +114,7 @@ static enum vx_code find_or_add(struct vx_import *import, const struct vx_layer_
     if (import->job->layers == VX_MAX_LAYERS)
         return vx_fail(error, VX_TOO_LARGE, "it needs more than %d layers", VX_MAX_LAYERS);
     struct vx_name wanted = wish->id.size ? vx_name_of(wish->id) : name;
-    const char *id = take_id(import, VX_LAYER, vx_str(wanted.text));
+    const char *id = vx_take_id(import, VX_LAYER, vx_str(wanted.text));
     if (!id || !(layer = malloc(sizeof *layer)))
         return vx_out_of_memory(error);
     *layer = (struct vx_import_layer){.id = id, name, wish->hidden, wish->shared};
@@ -133,11 +139,34 @@ static const char *enlist(struct vx_import *import, enum vx_layer_kind kind, str
 {
     struct vx_name name = name_or_stem(import, wanted);
     pthread_mutex_lock(&import->lock);
-    const char *id = take_id(import, kind, vx_str(name.text));
+    const char *id = vx_take_id(import, kind, vx_str(name.text));
     import->job->templates += kind == VX_TEMPLATE;
     import->job->objects += objects;
     pthread_mutex_unlock(&import->lock);
     return id;
+}
+
+static enum vx_code add_object(struct vx_import *import, const char *layer_name,
+                               const struct vx_value *object, struct vx_arena *arena,
+                               struct vx_error *error)
+{
+    static const char *const axes[] = {"x", "y", "z"};
+    struct vx_point by = import->job->options.position;
+    const int32_t offsets[] = {by.x, by.y, by.z};
+    struct vx_value pairs[6], moved;
+    struct vx_row checked;
+    VX_TRY(vx_entry_row(VX_OBJECTS, object, arena, &checked, error));
+    for (size_t i = 0; i < 3; i++) {
+        pairs[2 * i] = vx_value_text(axes[i]);
+        pairs[2 * i + 1] = vx_value_number(vx_value_real(vx_field(object, axes[i])) + offsets[i]);
+    }
+    VX_TRY(vx_map_patched(object, &(struct vx_value){VX_MAP, 3, .items = pairs}, false, arena,
+                          &moved, error));
+    struct vx_buf out = {0};
+    vx_put_value(
+        vx_key(put_command(&out, "object-added", VX_OBJECT_LAYER, layer_name, 1), "object"),
+        &moved);
+    return vx_import_command(import, &out, error);
 }
 
 enum vx_code vx_import_objects(struct vx_import *import, struct vx_str name, bool visible,
@@ -154,12 +183,15 @@ enum vx_code vx_import_objects(struct vx_import *import, struct vx_str name, boo
     vx_put_bool(vx_key(put_command(&out, "object-layer-added", VX_OBJECT_LAYER, id, 1), "visible"),
                 visible);
     VX_TRY(vx_import_command(import, &out, error));
-    for (size_t i = 0; i < count; i++) {
-        vx_put_value(vx_key(put_command(&out, "object-added", VX_OBJECT_LAYER, id, 1), "object"),
-                     &objects[i]);
-        VX_TRY(vx_import_command(import, &out, error));
+    struct vx_arena arena = {0};
+    enum vx_code code = VX_OK;
+    for (unsigned i = 0; code == VX_OK && i < count; i++) {
+        vx_arena_reset(&arena);
+        code =
+            vx_within_item(add_object(import, id, &objects[i], &arena, error), error, "objects", i);
     }
-    return VX_OK;
+    vx_arena_free(&arena);
+    return code;
 }
 
 enum vx_code vx_import_template(struct vx_import *import, const struct vx_value *form,
@@ -170,17 +202,24 @@ enum vx_code vx_import_template(struct vx_import *import, const struct vx_value 
     const char *id = enlist(import, VX_TEMPLATE, wanted, 0);
     if (!id)
         return vx_out_of_memory(error);
-    struct vx_value pair[] = {vx_value_text("id"), vx_value_text(id)}, renamed;
-    struct vx_arena arena = {0};
-    enum vx_code code = vx_map_patched(form, &(struct vx_value){VX_MAP, 1, .items = pair}, false,
-                                       &arena, &renamed, error);
-    if (code == VX_OK) {
-        struct vx_buf out = {0};
-        vx_put_action(&out, "template-defined", 1);
-        vx_put_value(vx_key(&out, "template"), &renamed);
-        code = vx_import_command(import, &out, error);
-    }
-    vx_arena_free(&arena);
+    struct vx_value pair[] = {vx_value_text("id"), vx_value_text(id)};
+    return vx_import_patched(import, "template-defined", "template", form,
+                             (struct vx_value){VX_MAP, 1, .items = pair}, error);
+}
+
+enum vx_code vx_import_group(struct vx_import *import, enum vx_list_kind kind,
+                             const struct vx_value *group, struct vx_error *error)
+{
+    struct vx_str id = {0};
+    VX_TRY(vx_get_name(group, "id", VX_REQUIRED, &id, error));
+    enum vx_code code = VX_OK;
+    pthread_mutex_lock(&import->lock);
+    if (!is_taken(import, VX_LAYER_KINDS + kind, id))
+        code = vx_take_id(import, VX_LAYER_KINDS + kind, id)
+                   ? vx_import_patched(import, vx_lists[kind].set_action, vx_lists[kind].field,
+                                       group, (struct vx_value){.type = VX_MAP}, error)
+                   : vx_out_of_memory(error);
+    pthread_mutex_unlock(&import->lock);
     return code;
 }
 

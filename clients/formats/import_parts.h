@@ -14,7 +14,15 @@ struct vx_import_layer {
     struct vx_loose_chunk *loose, *recent;
 };
 
-/* import_layers.c. Notes the ids that the document has. */
+/* import.c. Queues {action, FIELD: entry}, with the fields of `patch` in place of the entry's. */
+enum vx_code vx_import_patched(struct vx_import *import, const char *action, const char *field,
+                               const struct vx_value *entry, struct vx_value patch,
+                               struct vx_error *error);
+
+/* import_layers.c. Gives `wanted`, with a suffix if it is taken, or NULL if memory ran out. It
+ * lives as long as the import. `kind` is that of a layer, or VX_LAYER_KINDS plus that of a list. */
+const char *vx_take_id(struct vx_import *import, unsigned kind, struct vx_str wanted);
+/* Notes the ids that the document has. */
 enum vx_code vx_layers_begin(struct vx_import *import, struct vx_error *error);
 /* Replaces the layers of the file at hand by a template. */
 enum vx_code vx_layers_capture(struct vx_import *import, struct vx_error *error);
@@ -27,3 +35,6 @@ void vx_loose_free(struct vx_import_layer *layer);
 
 /* import_blocks.c */
 void vx_blocks_free(struct vx_import_blocks *blocks);
+
+/* import_blocksets.c */
+void vx_blocksets_free(struct vx_import_blocksets *blocksets);

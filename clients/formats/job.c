@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "doc/cell.h"
 #include "doc/pack.h"
 #include "formats/files.h"
 
@@ -101,11 +102,7 @@ enum vx_code vx_job_ask(struct vx_job *job, const char *method, const struct vx_
     enum voxsync_code code = voxsync_post_msgpack(job->server, job->document, method, sent.bytes,
                                                   sent.size, &bytes, &size, &fault);
     pthread_mutex_unlock(&job->line);
-    if (code > VOXSYNC_STORAGE)
-        job->line_fault = code;
-    if (code != VOXSYNC_OK)
-        return vx_fail(error, code > VOXSYNC_STORAGE ? VX_BUSY : (enum vx_code)code, "%s",
-                       fault.message);
+    VX_TRY(vx_job_outcome(job, code, &fault, error));
     if (!answer) {
         free(bytes);
         return VX_OK;
@@ -120,4 +117,42 @@ void vx_answer_free(struct vx_answer *answer)
     vx_arena_free(&answer->arena);
     free(answer->bytes);
     *answer = (struct vx_answer){0};
+}
+
+enum vx_code vx_job_outcome(struct vx_job *job, enum voxsync_code code,
+                            const struct voxsync_error *fault, struct vx_error *error)
+{
+    if (code == VOXSYNC_OK)
+        return VX_OK;
+    if (code <= VOXSYNC_STORAGE)
+        return vx_fail(error, (enum vx_code)code, "%s", fault->message);
+    job->line_fault = code;
+    return vx_fail(error, VX_BUSY, "%s", fault->message);
+}
+
+static enum vx_code read_counts(const struct vx_value *result, struct vx_buf *counts,
+                                struct vx_error *error)
+{
+    const struct vx_value *list = NULL;
+    VX_TRY(vx_get(result, "blocks", VX_REQUIRED, VX_ARRAY, &list, error));
+    for (const struct vx_value *pair = list->items; pair < list->items + list->size; pair++) {
+        bool is_pair = vx_value_has_shape(pair, (const enum vx_type[]){VX_INT, VX_INT}, 2);
+        VX_TRY(vx_expect_int(is_pair ? pair->items : NULL, 1, VX_MAX_BLOCK_ID, error));
+        struct vx_block_count count = {(uint32_t)pair->items[0].integer,
+                                       (uint64_t)pair->items[1].integer};
+        vx_buf_append(counts, &count, sizeof count);
+    }
+    return vx_buf_check(counts, error);
+}
+
+enum vx_code vx_job_count(struct vx_job *job, struct vx_buf *params, struct vx_buf *counts,
+                          struct vx_error *error)
+{
+    struct vx_answer answer = {0};
+    enum vx_code code = vx_job_ask(job, "count", params, &answer, error);
+    if (code == VX_OK)
+        code = read_counts(&answer.value, counts, error);
+    vx_answer_free(&answer);
+    vx_buf_free(params);
+    return code;
 }

@@ -90,3 +90,16 @@ enum vx_code vx_job_ask(struct vx_job *job, const char *method, const struct vx_
                         struct vx_answer *answer, struct vx_error *error);
 
 void vx_answer_free(struct vx_answer *answer);
+
+struct vx_block_count {
+    uint32_t block_id;
+    uint64_t voxels;
+};
+
+/* Appends the result of the request `count`, and frees `params`. */
+enum vx_code vx_job_count(struct vx_job *job, struct vx_buf *params, struct vx_buf *counts,
+                          struct vx_error *error);
+
+/* Takes over how a call of libvoxsync has ended. */
+enum vx_code vx_job_outcome(struct vx_job *job, enum voxsync_code code,
+                            const struct voxsync_error *fault, struct vx_error *error);

@@ -1,0 +1,14 @@
+#include "formats/jolly/jolly.h"
+
+void vx_jolly_remove_field(struct vx_value *map, const char *name)
+{
+    struct vx_value *field = vx_jolly_field(map, name);
+    if (field)
+        memmove(field - 1, &map->items[2 * (size_t)--map->size], 2 * sizeof *field);
+}
+
+void vx_jolly_rename_field(const struct vx_value *map, const char *from, const char *to)
+{
+    if (vx_field(map, from) && !vx_field(map, to))
+        vx_jolly_field(map, from)[-1] = vx_value_text(to);
+}
