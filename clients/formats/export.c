@@ -56,6 +56,14 @@ void vx_export_note_extras(struct vx_export *export)
     vx_job_note(export->job, export->template_count, "templates left out");
 }
 
+void vx_export_note_data(struct vx_export *export, const struct vx_chunk *chunk)
+{
+    bool is_attached = vx_chunk_datum(chunk, VX_ATTACHMENT);
+    vx_job_note(export->job, chunk->data_count - (unsigned)is_attached,
+                "voxels whose data, such as a chest's contents, was left out");
+    vx_job_note(export->job, is_attached, "chunks whose attachment, such as biomes, was left out");
+}
+
 enum vx_code vx_export_asset(struct vx_export *export, struct vx_str hash, void **image,
                              size_t *size, struct vx_error *error)
 {

@@ -57,6 +57,9 @@ enum vx_code vx_export_census(struct vx_export *export, bool with_hidden, struct
 /* For a format that holds nothing but voxels: notes the objects and templates that stay behind. */
 void vx_export_note_extras(struct vx_export *export);
 
+/* For a format without them: notes a chunk's data and attachment. */
+void vx_export_note_data(struct vx_export *export, const struct vx_chunk *chunk);
+
 /* Downloads an asset, for the caller to free. One that is missing is noted, and leaves NULL. */
 enum vx_code vx_export_asset(struct vx_export *export, struct vx_str hash, void **image,
                              size_t *size, struct vx_error *error);

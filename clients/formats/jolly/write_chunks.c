@@ -107,6 +107,7 @@ static enum vx_code write_chunk(void *context, struct vx_point key, struct vx_pa
     const struct vx_chunk *chunk = (const struct vx_chunk *)leaf;
     uint32_t values[VX_CHUNK_CELLS], runs = 1;
     bool has_any = false;
+    vx_export_note_data(writing->export, chunk);
     VX_TRY(spread(writing, chunk, false, values, &has_any));
     if (!has_any)
         return VX_OK;

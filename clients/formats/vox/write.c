@@ -79,6 +79,7 @@ static enum vx_code put_voxels(void *context, struct vx_point key, struct vx_par
         if (vx_partner(cell) || (block && !vx_field_is(block, "shapeId", "cube")))
             writing->plainer += chunk->uses[i];
     }
+    vx_export_note_data(writing->export, chunk);
     if (!vx_buf_reserve(&writing->content, (size_t)chunk->voxels * VX_VOX_VOXEL_BYTES))
         return vx_out_of_memory(writing->error);
     vx_unpack_entries(chunk->entries, chunk->bits, entries);
