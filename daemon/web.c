@@ -32,6 +32,7 @@ static const char *type_of(const char *path)
         {".js", "text/javascript; charset=utf-8"},
         {".wasm", "application/wasm"},
         {".json", "application/json"},
+        {".txt", "text/plain; charset=utf-8"},
         {".png", "image/png"},
         {".svg", "image/svg+xml"},
     };

@@ -9,6 +9,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { gatherLicenses } from "./licenses.mjs";
 
 const [buildFolder, ...cmakeFlags] = process.argv.slice(2);
 const served = buildFolder && resolve(buildFolder, "share/voxsync/web/sdk");
@@ -26,7 +27,9 @@ const bundle = {
   absWorkingDir: process.cwd(), entryPoints: ["src/index.ts"], bundle: true, format: "esm", target: "es2022",
 };
 await build({ ...bundle, platform: "node", external: ["ws"], outfile: "dist/node.js" });
-await build({ ...bundle, platform: "browser", minify: true, outfile: "dist/web/voxsync.js" });
+const banner = { js: "/*! voxsync, under the MIT licence. LICENSES.txt has it, and those of voxsync.wasm. */" };
+await build({ ...bundle, platform: "browser", minify: true, banner, outfile: "dist/web/voxsync.js" });
+writeFileSync("dist/web/LICENSES.txt", gatherLicenses());
 copyFileSync("build/wasm/voxsync.wasm", "dist/web/voxsync.wasm");
 
 if (served) {

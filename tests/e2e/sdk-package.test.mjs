@@ -7,13 +7,28 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { inProject } from "./sdk/support.mjs";
 import { startDocument } from "./support/document.mjs";
-import { environment } from "./support/server.mjs";
+import { environment, startServer } from "./support/server.mjs";
 
 const SDK = inProject("clients/js");
 
+function assertLicenses(text) {
+  assert.ok(text.includes(readFileSync(inProject("LICENSE"), "utf8")));
+  const authors = ["FURUHASHI Sadayuki", "Yann Collet", "Troy D. Hanson", "Sean Barrett", "Rich Felker"];
+  for (const part of [...authors, "LLVM Exceptions", "Version 2.0, January 2004"]) assert.ok(text.includes(part), part);
+}
+
+test("the served SDK comes with the licences of all that it contains", async (t) => {
+  const { url } = await startServer(t);
+  const [script, licenses] = await Promise.all(["voxsync.js", "LICENSES.txt"].map((at) => fetch(`${url}/sdk/${at}`)));
+  assert.match(await script.text(), /^\/\*! .*LICENSES\.txt/);
+  assert.equal(licenses.headers.get("content-type"), "text/plain; charset=utf-8");
+  assertLicenses(await licenses.text());
+});
+
 test("all that a browser loads is under 150 KB compressed", () => {
   const folder = join(SDK, "dist/web");
-  const sizes = readdirSync(folder).map((name) => gzipSync(readFileSync(join(folder, name))).length);
+  const loaded = readdirSync(folder).filter((name) => name !== "LICENSES.txt");
+  const sizes = loaded.map((name) => gzipSync(readFileSync(join(folder, name))).length);
   assert.equal(sizes.length, 2);
   assert.ok(sizes[0] + sizes[1] < 150_000, String(sizes));
 });
@@ -32,6 +47,7 @@ test("in an empty project the packed SDK runs the example of docs/sdk.md, and ha
   execute("npm", "install", "--offline", "--no-audit", ...packed.trim().split("\n").map((name) => `./${name}`));
   writeFileSync(join(cwd, "example.js"), source);
   assert.equal(execute(process.execPath, "example.js"), printed);
+  assertLicenses(readFileSync(join(cwd, "node_modules/voxsync/dist/web/LICENSES.txt"), "utf8"));
 
   writeFileSync(join(cwd, "typed.ts"), `declare const process: { env: Record<string, string> };
     ${source}

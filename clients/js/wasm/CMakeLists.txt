@@ -21,6 +21,7 @@ target_compile_options(voxsync.wasm PRIVATE
   $<$<BOOL:${VOXSYNC_WERROR}>:-Werror>)
 
 # Libraries that are headers alone come from this machine, but only after wasi-libc's own headers.
+# ../licenses.mjs must name each.
 foreach(header msgpack.h xxhash.h uthash.h stb/stb_image.h)
   string(MAKE_C_IDENTIFIER ${header} name)
   find_path(${name}_folder ${header} PATHS /usr/local/include /usr/include REQUIRED)
