@@ -151,3 +151,17 @@ test("an asset goes up and comes down, with a fresh token if need be", async (t)
   await assert.rejects(client.fetchAsset("0".repeat(hash.length)), { code: "not-found" });
   await assert.rejects(client.uploadAsset(new Blob(["no image"])), { code: "invalid" });
 });
+
+test("a listener that tries refused edits again holds nothing up, so they get through in the end", async (t) => {
+  const doc = await startDocument(t);
+  const client = await connect(t, doc);
+  let retries = 0;
+  client.on("rejected", ({ commands }) => {
+    if (++retries < 10_000) client.submit(commands);
+  });
+  times(8, () => client.submit([{ ...tally(), padding: new Uint8Array(8 << 20) }]));
+  await assert.rejects(client.submit([tally()]), { code: "busy" });
+  await new Promise(setImmediate);
+  assert.ok(retries < 10, `${retries} in one turn`);
+  await eventually(async () => (await tallies(doc)).ground === 9, "the edit that was tried again");
+});

@@ -31,6 +31,8 @@ export class Submits implements Submitter {
   #drafted = 0;
   readonly #requests = new Map<number, Deferred<unknown>>();
   #lastRequest = 0;
+  /** From a refusal to the next turn of the event loop. */
+  #pause: Promise<void> | undefined;
 
   /** `report` says whether anybody has listened. */
   constructor(host: Host, report: (rejection: Rejection) => boolean) {
@@ -117,7 +119,7 @@ export class Submits implements Submitter {
       core.check(core.exports.submit(commands, core.values.write(group), OWN_TAG));
     } catch (error) {
       const rejection = { commands: core.take(commands) as Command[], error: error as VoxsyncError, restored: false };
-      queueMicrotask(() => fail(open, error, this.#report(rejection)));
+      void this.#refuse(open, rejection);
       return open.promise;
     }
     if (this.#first && this.#last) this.#last.next = open;
@@ -125,6 +127,13 @@ export class Submits implements Submitter {
     this.#last = open;
     this.#host.wake();
     return open.promise;
+  }
+
+  /** Without the pause, a listener that tries each edit again would keep sockets and timers from ever running. */
+  async #refuse(open: Open, rejection: Rejection): Promise<void> {
+    await this.#pause;
+    this.#pause ??= new Promise((resolve) => setTimeout(resolve)).then(() => (this.#pause = undefined));
+    fail(open, rejection.error, this.#report(rejection));
   }
 }
 
