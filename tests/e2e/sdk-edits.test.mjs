@@ -118,6 +118,7 @@ test("local reads give what the server gives", async (t) => {
   assert.deepEqual([client.template("all"), client.objectLayer("Spawns")], [...templates, ...objectLayers]);
   await client.fill("ground", { ...cube(0, 272), blockId: 1 });
   assert.throws(() => client.read(WORLD), { code: "too-large" });
+  assert.throws(() => client.collide(cube(0, 102)), { code: "too-large" });
   assert.throws(() => client.read({ ...WORLD, revision: 1 }), { code: "invalid" });
   assert.throws(() => client.getVoxel(ORIGIN, { layerId: "roof" }), { code: "not-found" });
   for (const position of [at(0.5, 0, 0), at(0, 2 ** 26, 0), at(0, 0, 2 ** 32), at("1", 0, 0), {}, undefined]) {

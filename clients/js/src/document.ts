@@ -1,5 +1,6 @@
 import { platform } from "#platform";
 import { type Asset, fetchAsset, uploadAsset } from "./assets.js";
+import { expect, expectObject } from "./checks.js";
 import { EventKind, type ReplicaEvent } from "./core.js";
 import { Couriers } from "./couriers.js";
 import { Deferred } from "./deferred.js";
@@ -43,6 +44,10 @@ export interface Events {
   /** The local copy has turned out wrong, which is a bug. It is being fetched again. */
   diverged: { revision: number; error: VoxsyncError | undefined };
 }
+
+const EVENTS: Record<keyof Events, true> = {
+  status: true, changes: true, rejected: true, revision: true, peers: true, presence: true, diverged: true,
+};
 
 /** A live copy of a document. `connect` and `open` give one. */
 export class VoxelDocument extends Reads {
@@ -104,6 +109,8 @@ export class VoxelDocument extends Reads {
   /** Gives a function that removes the listener again. */
   on<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): () => void {
     const { core } = this.#host;
+    expect(Object.hasOwn(EVENTS, name), "event", `one of ${Object.keys(EVENTS).join(", ")}`);
+    expect(typeof listener === "function", "listener", "a function");
     // Changes are only worked out for listeners, so the first one starts the count.
     if (name === "changes" && !this.#events.has(name)) core.check(core.exports.changes());
     this.#events.on(name, listener);
@@ -129,13 +136,15 @@ export class VoxelDocument extends Reads {
 
   /** Chunks outside it go, and those inside come, nearest first. `synced` waits for them. */
   setArea(area: Area): void {
+    this.#host.expectRunning();
     this.#host.core.call(this.#host.core.exports.setArea, area);
     this.#host.wake();
   }
 
   /** Shows other peers a small map, such as a cursor. The latest wins. */
   setPresence(state: Properties): void {
-    this.#host.core.call(this.#host.core.exports.setPresence, state);
+    this.#host.expectRunning();
+    this.#host.core.call(this.#host.core.exports.setPresence, expectObject(state, "presence"));
     this.#host.wake();
   }
 

@@ -1,4 +1,5 @@
 // A method for each command of docs/commands.md. They only spell it: the replica checks and applies it.
+import { expect, expectObject, isCell, isWord } from "./checks.js";
 import type {
   Block, Blockset, Box, Cells, ChunkKey, Command, Group, LayerFields, Point, TemplateDefinition, TemplateFields, Turn,
   VoxelEntry, VoxelObject,
@@ -37,6 +38,14 @@ export interface Capture extends Partial<Box> { templateId: string; name?: strin
 
 export interface Placement { templateId: string; position: Point; transform?: number; overwrite?: boolean }
 
+/** A voxel from a read has one, and the server would pass over it. */
+function expectNoTransform(entry: VoxelEntry): void {
+  expect(!entry?.transform, "transform", "rotation and flips instead; patchVoxels takes a transform");
+}
+
+/** Of all typed arrays, this one would travel as bytes. */
+const numbers = (list: ArrayLike<number>) => (list instanceof Uint8Array ? Int32Array.from(list) : list);
+
 export class Edits {
   readonly #submitter: Submitter;
   readonly #group: string;
@@ -49,16 +58,21 @@ export class Edits {
 
   /** Applies commands wholly or not at all, as one undo step. */
   submit(commands: Command[]): Edit {
+    expect(Array.isArray(commands), "commands", "an array");
     return this.transaction(() => commands.forEach((command) => void this.#send(command)));
   }
 
   /** Makes one submit of all edits that `work` makes before it returns. If it throws, none is made. */
   transaction(work: (edits: this) => unknown): Edit {
+    // An async one would make the edits after its first `await` all the same.
+    const kind = Object.prototype.toString.call(work);
+    expect(kind === "[object Function]", "transaction", "a function, which must not be async");
     return this.#submitter.transaction(() => work(this), this.#group);
   }
 
   /** Its name is its id unless given. */
-  addLayer(layerId: string, { name = layerId, rank, ...options }: NewLayer = {}): Edit {
+  addLayer(layerId: string, fields: NewLayer = {}): Edit {
+    const { name = layerId, rank, ...options } = expectObject(fields, "fields");
     return this.#onLayer("added", layerId, { name, rank, options });
   }
 
@@ -75,7 +89,8 @@ export class Edits {
     return this.#onLayer("layer-moved", layerId, { rank });
   }
 
-  cloneLayer(layerId: string, cloneId: string, { rank, ...options }: NewLayer = {}): Edit {
+  cloneLayer(layerId: string, cloneId: string, fields: NewLayer = {}): Edit {
+    const { rank, ...options } = expectObject(fields, "fields");
     return this.#onLayer("cloned", layerId, { cloneId, rank, options });
   }
 
@@ -103,9 +118,11 @@ export class Edits {
   }
 
   setVoxel(layerId: string, entry: VoxelEntry): Edit {
-    const { position, blockId, rotation, flipX, flipY, flipZ, merge } = entry;
-    // The array is a fifth of the bytes and of the work. In it, block 0 would remove.
-    const isPlain = position && blockId && !(rotation || flipX || flipY || flipZ || merge);
+    const { position, blockId, rotation, flipX, flipY, flipZ, merge } = expectObject(entry, "voxel");
+    expectNoTransform(entry);
+    // The array is a fifth of the bytes and of the work. In it, block 0 would remove, and no error names a field.
+    const isPlain = isCell(position) && isWord(blockId) && blockId > 0 && (rotation ?? 0) === 0
+      && !(flipX || flipY || flipZ || merge);
     if (isPlain) return this.#send([layerId, position.x, position.y, position.z, blockId, 0]);
     return this.#onLayer("voxel-set", layerId, entry);
   }
@@ -115,6 +132,7 @@ export class Edits {
   }
 
   setVoxels(layerId: string, entries: VoxelEntry[]): Edit {
+    if (Array.isArray(entries)) entries.forEach(expectNoTransform);
     return this.#onLayer("voxels-set", layerId, { entries });
   }
 
@@ -123,8 +141,9 @@ export class Edits {
   }
 
   /** Takes what `read` gives. Block 0 removes. */
-  patchVoxels(layerId: string, { cells, partners }: Cells): Edit {
-    return this.#onLayer("voxels-patched", layerId, { cells, partners });
+  patchVoxels(layerId: string, patch: Cells): Edit {
+    const { cells, partners } = expectObject(patch, "patch");
+    return this.#onLayer("voxels-patched", layerId, { cells: numbers(cells), partners: partners && numbers(partners) });
   }
 
   fill(layerId: string, fill: Fill): Edit {
@@ -182,7 +201,8 @@ export class Edits {
 
   /** Its name is its id unless given. */
   captureTemplate(layerId: string, capture: Capture): Edit {
-    return this.#onLayer("template-captured", layerId, { ...capture, name: capture.name ?? capture.templateId });
+    const { templateId, name } = expectObject(capture, "capture");
+    return this.#onLayer("template-captured", layerId, { ...capture, name: name ?? templateId });
   }
 
   placeTemplate(layerId: string, placement: Placement): Edit {

@@ -50,6 +50,8 @@ export interface VoxelEntry extends Turn {
   blockId: number;
   /** Makes it the partner of a different voxel that is already there. */
   merge?: boolean;
+  /** Only `patchVoxels` takes the packed form that reads give. */
+  transform?: never;
 }
 
 export interface Voxel { blockId: number; transform: number }

@@ -1,6 +1,8 @@
 // Reads of the local copy, with the client's own open edits on top. Outside its area all is air.
+import { expectObject, expectPoint, isCell } from "./checks.js";
 import { type Core, LayerKind } from "./core.js";
 import { Edits } from "./edits.js";
+import { VoxsyncError } from "./error.js";
 import { Mesher, type MesherOptions } from "./mesher.js";
 import type { Box, Cell, Count, Hit, Info, Layer, ObjectLayer, Point, Template } from "./model.js";
 import type { Submits } from "./submits.js";
@@ -15,11 +17,15 @@ interface Page { cells: number[]; partners?: number[]; cursor?: string }
 /** The words of `struct found` in wasm/reads.c. */
 const enum Found { BlockId, Transform, PartnerId, PartnerTransform, Kind, Id, IdSize }
 
-const isWord = (value: unknown) => typeof value === "number" && (value | 0) === value;
-const isCell = (point: Point | undefined) => isWord(point?.x) && isWord(point?.y) && isWord(point?.z);
-
 const CELL_NUMBERS = 5;
 const PARTNER_NUMBERS = 3;
+/** These take 320 MiB of the module's 2 GiB, which it never gives back. */
+const MAX_READ_CELLS = 2 ** 24;
+const MAX_COLLIDE_CELLS = 2 ** 20;
+
+const tooMany = (limit: number) => new VoxsyncError("too-large", `the box has more than ${limit} voxels`);
+
+const volumeOf = ({ min, max }: Box) => (max?.x - min?.x) * (max?.y - min?.y) * (max?.z - min?.z);
 
 function joinPages(pages: Page[]): CellList {
   const cells = new Int32Array(pages.reduce((sum, page) => sum + page.cells.length, 0));
@@ -73,12 +79,14 @@ export class Reads extends Edits {
     return this.#layer(LayerKind.Template, templateId) as Template;
   }
 
-  localToWorld(layerId: string, { x, y, z }: Point): Point {
+  localToWorld(layerId: string, point: Point): Point {
+    const { x, y, z } = expectPoint(point);
     const [dx, dy, dz] = this.#positionOf(layerId);
     return { x: x + dx, y: y + dy, z: z + dz };
   }
 
-  worldToLocal(layerId: string, { x, y, z }: Point): Point {
+  worldToLocal(layerId: string, point: Point): Point {
+    const { x, y, z } = expectPoint(point);
     const [dx, dy, dz] = this.#positionOf(layerId);
     return { x: x - dx, y: y - dy, z: z - dz };
   }
@@ -100,6 +108,7 @@ export class Reads extends Edits {
   /** Null for air. */
   getVoxel(position: Point, source?: Source): Cell | null {
     const { exports, values } = this.#core;
+    if (source !== undefined) expectObject(source, "source");
     const found = isCell(position) && (source
       ? this.#core.tell((at) => exports.cellAt(position.x, position.y, position.z, at), source)
       : exports.cellAt(position.x, position.y, position.z, 0));
@@ -121,6 +130,8 @@ export class Reads extends Edits {
   /** The voxels in a box, flat as `patchVoxels` takes them, in no particular order. */
   read(box: Box & Source): CellList {
     const { exports, values } = this.#core;
+    const isVast = volumeOf(expectObject(box, "box")) > MAX_READ_CELLS;
+    if (isVast && this.count(box).total > MAX_READ_CELLS) throw tooMany(MAX_READ_CELLS);
     const listed = this.#core.check(this.#core.tell(exports.cellsIn, box));
     const arrayAt = (word: number) =>
       new Int32Array(values.copy(values.word(listed, word), values.word(listed, word + 1)));
@@ -139,8 +150,13 @@ export class Reads extends Edits {
   /** The collidable cells that a box reaches into. It may be fractional. */
   collide(box: Box & Source): CellList {
     const pages: Page[] = [];
-    do pages.push(this.#read("collide", { ...box, cursor: pages.at(-1)?.cursor }) as Page);
-    while (pages.at(-1)?.cursor);
+    let cells = 0;
+    do {
+      const page = this.#read("collide", { ...box, cursor: pages.at(-1)?.cursor }) as Page;
+      cells += page.cells.length / CELL_NUMBERS;
+      if (cells > MAX_COLLIDE_CELLS) throw tooMany(MAX_COLLIDE_CELLS);
+      pages.push(page);
+    } while (pages.at(-1)?.cursor);
     return joinPages(pages);
   }
 
@@ -151,10 +167,11 @@ export class Reads extends Edits {
 
   /** Each mesher keeps its own account of what is dirty. */
   mesher(options: MesherOptions = {}): Mesher {
-    return new Mesher(this.#core, options);
+    return new Mesher(this.#core, expectObject(options, "options"));
   }
 
   #read(method: string, params?: object): unknown {
+    if (params !== undefined) expectObject(params, method);
     return this.#core.call(this.#core.exports.read, method, params);
   }
 

@@ -5,10 +5,6 @@
 #include "doc/pack.h"
 #include "doc/query.h"
 
-enum {
-    MAX_READ_CELLS = 1 << 24 /* 320 MiB of the module's 2 GiB. */
-};
-
 EXPORT("read")
 const struct vx_value *read_view(const struct vx_value *method, const struct vx_value *params)
 {
@@ -122,9 +118,6 @@ static enum vx_code list_tile(void *context, const struct vx_tile *tile)
         struct voxel voxel;
     };
     struct vx_buf *cells = query->out;
-    if (cells->size > MAX_READ_CELLS * sizeof(struct item))
-        return vx_fail(query->work->error, VX_TOO_LARGE, "the box has more than %d voxels",
-                       MAX_READ_CELLS);
     if (!vx_buf_reserve(cells, VX_CHUNK_CELLS * sizeof(struct item)))
         return vx_out_of_memory(query->work->error);
     struct item *items = VX_ITEMS(cells, struct item);

@@ -158,7 +158,7 @@ const struct vx_value *request(const struct vx_value *method, const struct vx_va
 EXPORT("setArea") const struct vx_value *set_area(const struct vx_value *value)
 {
     struct vx_area area;
-    enum vx_code code = vx_read_area(vx_js_optional(value), &area, &vx_js.error);
+    enum vx_code code = vx_read_area(value, &area, &vx_js.error);
     if (code == VX_OK)
         vx_replica_set_area(vx_js.replica, &area);
     return vx_js_outcome(code);
