@@ -57,6 +57,7 @@ enum voxsync_code voxsync_read(struct voxsync_client *client, const char *method
     struct vx_buf packed = {0}, text = {0};
     *result = NULL;
     VXC_TRY(check_copy(client, error));
+    VXC_TRY(vxc_check_name(method, "method", error));
     vx_arena_reset(&client->arena);
     VXC_TRY(vxc_parse_object(params, "params", &client->arena, &value, error));
     enum vx_code code = vx_replica_read(client->replica, vx_str(method), &value, &packed, &fault);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,7 +49,7 @@ static enum voxsync_code restore(struct vxc_edits_file *edits, struct vx_replica
 {
     struct vx_error fault;
     int file = open(edits->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool is_read = file < 0 ? errno == ENOENT : read_all(file, &edits->bytes);
+    bool is_read = file >= 0 && read_all(file, &edits->bytes);
     close_file(file);
     if (!is_read)
         return blame_file(edits->path, error);
@@ -58,15 +59,25 @@ static enum voxsync_code restore(struct vxc_edits_file *edits, struct vx_replica
     return vxc_edits_save(edits, replica, false, error);
 }
 
+/* Through a link, or after a change of folder, a replacement would land beside the old bytes, and
+ * whoever finds those would apply their submits again. */
+static bool resolve(const char *path, char real_path[PATH_MAX])
+{
+    int file = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, S_IRUSR | S_IWUSR);
+    close_file(file);
+    return file >= 0 && realpath(path, real_path);
+}
+
 enum voxsync_code vxc_edits_open(struct vxc_edits_file *edits, const char *path,
                                  struct vx_replica *replica, struct voxsync_error *error)
 {
     char lock_path[sizeof edits->path + SUFFIX_BYTES];
     if (!*path || strlen(path) >= sizeof edits->path)
         return vxc_fail(error, VOXSYNC_MISUSE, "the path of the edits file is empty or too long");
-    snprintf(edits->path, sizeof edits->path, "%s", path);
+    if (!resolve(path, edits->path))
+        return blame_file(path, error);
     /* The file itself is replaced from time to time, and so cannot hold the lock. */
-    snprintf(lock_path, sizeof lock_path, "%s.lock", path);
+    snprintf(lock_path, sizeof lock_path, "%s.lock", edits->path);
     edits->file = -1;
     edits->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     edits->is_open = true;

@@ -19,7 +19,7 @@ static enum voxsync_code parse(const char *json, struct vx_arena *arena, struct 
                                struct voxsync_error *error)
 {
     struct vx_error fault;
-    enum vx_code code = vx_json_parse(vx_str(json), arena, value, &fault);
+    enum vx_code code = vx_json_parse(vx_str(json ? json : ""), arena, value, &fault);
     if (code == VX_OK)
         return VOXSYNC_OK;
     vxc_error_set(error, code == VX_INVALID ? VOXSYNC_MISUSE : (enum voxsync_code)code, "%s",

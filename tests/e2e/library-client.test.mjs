@@ -45,6 +45,7 @@ test("what would cost the connection is refused before it is queued", async (t) 
   const refusals = [
     [["submit", "{"], "misuse"],
     [["submit", 7], "misuse"],
+    ["submit", "misuse"],
     [["request", "info", []], "misuse"],
     [["submit", nested(63)], "too-large"],
     [["submit", updateLayer("ground", { name: "x".repeat(2 ** 24) })], "too-large"],
@@ -52,7 +53,7 @@ test("what would cost the connection is refused before it is queued", async (t) 
   for (const [step, code] of refusals) assert.equal((await puppet.perform(step)).code, code);
   assert.equal((await puppet.perform(["submit", nested(62)], ["submit", dot(1)], "drain")).code, "ok");
   await puppet.close();
-  assert.deepEqual(puppet.outcomes, [[6, "invalid"], [7, "ok"]]);
+  assert.deepEqual(puppet.outcomes, [[7, "invalid"], [8, "ok"]]);
 });
 
 test("a single call carries megabytes both ways", async (t) => {

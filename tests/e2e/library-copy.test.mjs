@@ -1,6 +1,6 @@
 // libvoxsync with a copy of the document, an edits file, tokens and presence.
 import assert from "node:assert/strict";
-import { appendFileSync, mkdirSync, readFileSync, rmdirSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Puppet } from "./library/puppet.mjs";
@@ -73,6 +73,7 @@ test("a copy holds its area, wherever that moves", async (t) => {
   assert.equal((await readLocally(puppet, "count")).total, 16);
   assert.deepEqual(await readLocally(puppet, "digest"), await doc.call("digest", box([150, 0, 0], [400, 1, 1])));
   assert.equal((await puppet.perform(["area", "-", [1, 0, 0, 0, 1, 1]])).code, "misuse");
+  assert.equal((await puppet.perform("read")).code, "misuse");
   await puppet.close();
 });
 
@@ -110,6 +111,26 @@ test("an edit that arrived without its ack is not applied again by the next prog
   await second.perform(["submit", tally()], "drain");
   await second.close();
   assert.equal(await tallyOf(doc), 3);
+});
+
+test("an edits file is one file, under whatever name it is opened", async (t) => {
+  const doc = await startDocument(t);
+  const [editsFile, link] = ["edits", "link"].map((name) => join(doc.server.folder, name));
+  symlinkSync(editsFile, link);
+  for (const life of [1, 2]) {
+    const offline = puppetOf(t, doc, { editsFile });
+    await offline.perform(["submit", tally()]);
+    const rival = puppetOf(t, doc, { editsFile: link });
+    await rival.end();
+    assert.equal(rival.events("open")[0]?.code, "conflict", `life ${life}`);
+    await offline.close();
+  }
+  for (const name of [link, editsFile]) {
+    const online = puppetOf(t, doc, { editsFile: name });
+    await online.perform("drain");
+    await online.close();
+    assert.equal(await tallyOf(doc), 2);
+  }
 });
 
 test("an edits file that is taken, foreign or another's is refused and left as it is", async (t) => {

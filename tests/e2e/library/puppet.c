@@ -151,10 +151,11 @@ static enum voxsync_code obey(struct puppet *puppet, uint64_t tag, const char *v
 {
     struct voxsync_client *client = puppet->client;
     const struct voxsync_options *options = &puppet->options;
+    const char *word_or_null = *word ? word : NULL;
     if (strcmp(verb, "submit") == 0)
-        return voxsync_submit(client, word, tag, error);
+        return voxsync_submit(client, word_or_null, tag, error);
     if (strcmp(verb, "group") == 0)
-        return voxsync_group(client, *word ? word : NULL, error);
+        return voxsync_group(client, word_or_null, error);
     if (strcmp(verb, "request") == 0)
         return voxsync_request(client, word, rest, tag, error);
     if (strcmp(verb, "call") == 0)
@@ -170,11 +171,11 @@ static enum voxsync_code obey(struct puppet *puppet, uint64_t tag, const char *v
     if (strcmp(verb, "play") == 0)
         return play(puppet, strtoull(word, NULL, 10), error);
     if (strcmp(verb, "read") == 0)
-        return voxsync_read(client, word, rest, result, error);
+        return voxsync_read(client, word_or_null, rest, result, error);
     if (strcmp(verb, "presence") == 0)
         return voxsync_set_presence(client, word, error);
     if (strcmp(verb, "token") == 0)
-        return voxsync_set_token(client, *word ? word : NULL, error);
+        return voxsync_set_token(client, word_or_null, error);
     if (strcmp(verb, "encore") == 0) {
         snprintf(puppet->encore, sizeof puppet->encore, "%s", word);
         return VOXSYNC_OK;
