@@ -1,7 +1,7 @@
 // The SDK's status, tokens, areas, peers and assets, in Node.js.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { admission, startRelay, startScriptedServer } from "./library/stand-ins.mjs";
+import { admission, startRelay, startScriptedServer, startWebServer } from "./library/stand-ins.mjs";
 import { assertAgrees, connect, open, record, tallies } from "./sdk/support.mjs";
 import { at, box, cube, dot, fill, tally, times } from "./support/commands.mjs";
 import { startBlank, startDocument } from "./support/document.mjs";
@@ -150,6 +150,21 @@ test("an asset goes up and comes down, with a fresh token if need be", async (t)
   assert.deepEqual([image.type, Buffer.from(await image.arrayBuffer())], ["image/png", PNG]);
   await assert.rejects(client.fetchAsset("0".repeat(hash.length)), { code: "not-found" });
   await assert.rejects(client.uploadAsset(new Blob(["no image"])), { code: "invalid" });
+});
+
+test("an asset's transfer that is cut, or answered by something else, fails with a code", async (t) => {
+  const doc = await startDocument(t);
+  const cut = (response) => response.writeHead(200, { "content-length": 99 }).write("{", () => response.destroy());
+  const page = (response) => response.writeHead(200, { "content-type": "text/html" }).end("<p>Sign in");
+  const refusal = (response) => response.writeHead(502).end("null");
+  for (const [respond, code] of [[cut, "network"], [page, "protocol"], [refusal, "protocol"]]) {
+    const { url } = await startWebServer(t, (response, request) => request.resume().on("end", () => respond(response)));
+    const client = await open(t, doc, { url });
+    await client.close();
+    await assert.rejects(client.uploadAsset(PNG), { name: "VoxsyncError", code });
+    await assert.rejects(client.fetchAsset("0".repeat(64)), { name: "VoxsyncError", code });
+    await assert.rejects(client.fetchAsset(".."), { code: "invalid", message: /^hash/ });
+  }
 });
 
 test("a listener that tries refused edits again holds nothing up, so they get through in the end", async (t) => {
