@@ -53,6 +53,7 @@ test("in an empty project the packed SDK runs the example of docs/sdk.md, and ha
     ${source}
     const blockId: number | undefined = doc.getVoxel({ x: 0, y: 0, z: 0 })?.blockId;
     const positions: Float32Array | undefined = doc.mesher().mesh({ handle: 1, key: [0, 0, 0] })?.positions;
+    await connect({ url: "", document: "", token: "", wasm: "/assets/voxsync.wasm" });
     doc.on("rejected", ({ error }) => error.code === "forbidden");
     // @ts-expect-error
     doc.setVoxel("ground", { position: [0, 0, 0], blockId });

@@ -23,12 +23,12 @@ export interface Options {
   /** Between two checks of the local copy against the server's digest. 30 s unless given. */
   checkMs?: number;
   /** Where voxsync.wasm is, if not beside the SDK's script. */
-  wasm?: URL;
+  wasm?: string | URL;
 }
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
-function compile(wasm: URL | undefined): Promise<WebAssembly.Module> {
+function compile(wasm: Options["wasm"]): Promise<WebAssembly.Module> {
   return (compiled ??= platform.compile(wasm).catch((cause: unknown) => {
     compiled = undefined;
     throw explain("network", "cannot load voxsync.wasm", cause);

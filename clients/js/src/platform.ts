@@ -48,7 +48,7 @@ export interface ShelfOptions {
 }
 
 export interface Platform {
-  compile(wasm: URL | undefined): Promise<WebAssembly.Module>;
+  compile(wasm: string | URL | undefined): Promise<WebAssembly.Module>;
   random(size: number): Uint8Array;
   dial(url: string, listener: SocketListener): Socket;
   openShelf(options: ShelfOptions): Promise<Shelf | undefined>;
