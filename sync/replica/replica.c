@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "doc/pack.h"
-#include "doc/query.h"
 #include "sync/limits.h"
 #include "sync/replica/core.h"
 
@@ -186,18 +185,25 @@ enum vx_code vx_replica_read(struct vx_replica *replica, struct vx_str method,
                              const struct vx_value *params, struct vx_buf *out,
                              struct vx_error *error)
 {
-    struct vx_work work = vx_blocking_work(NULL, error);
-    struct vx_doc *view = NULL;
     size_t row = 0;
     while (!vx_str_is(method, readers[row].method))
         if (++row == sizeof readers / sizeof *readers)
             return vx_fail(error, VX_NOT_FOUND, "there is no local read \"%.*s\"",
                            VX_QUOTE(method));
+    return vx_replica_run(replica, readers[row].read, params, out, error);
+}
+
+enum vx_code vx_replica_run(struct vx_replica *replica, vx_reader *reader,
+                            const struct vx_value *params, struct vx_buf *out,
+                            struct vx_error *error)
+{
+    struct vx_work work = vx_blocking_work(NULL, error);
+    struct vx_doc *view = NULL;
     if (vx_field(params, "revision") || vx_field(params, "snapshot"))
         return vx_fail(error, VX_INVALID, "only the server has the past: send it a request");
     VX_TRY(vx_replica_view(replica, &view, error));
-    VX_TRY(readers[row].read(&(struct vx_query){view, replica->owner.document.text,
-                                                replica->revision, params, out, .work = &work}));
+    VX_TRY(reader(&(struct vx_query){view, replica->owner.document.text, replica->revision, params,
+                                     out, .work = &work}));
     return vx_buf_check(out, error);
 }
 

@@ -15,6 +15,7 @@
 #pragma once
 
 #include "doc/area.h"
+#include "doc/query.h"
 
 struct vx_replica;
 
@@ -194,6 +195,11 @@ enum vx_code vx_replica_draft(struct vx_replica *replica, const struct vx_value 
 enum vx_code vx_replica_read(struct vx_replica *replica, struct vx_str method,
                              const struct vx_value *params, struct vx_buf *out,
                              struct vx_error *error);
+
+/* The same with any reader. */
+enum vx_code vx_replica_run(struct vx_replica *replica, vx_reader *reader,
+                            const struct vx_value *params, struct vx_buf *out,
+                            struct vx_error *error);
 
 /* Appends how the view differs from that of the last call, or nothing if it does not:
  *

@@ -15,12 +15,7 @@ const struct vx_value *read_view(const struct vx_value *method, const struct vx_
 /* Runs a reader that is not among the replica's. */
 static enum vx_code run(vx_reader *reader, const struct vx_value *params)
 {
-    struct vx_work work = vx_blocking_work(NULL, &vx_js.error);
-    struct vx_doc *view = NULL;
-    if (vx_field(params, "revision") || vx_field(params, "snapshot"))
-        return vx_fail(work.error, VX_INVALID, "only the server has the past: send it a request");
-    VX_TRY(vx_replica_view(vx_js.replica, &view, work.error));
-    return reader(&(struct vx_query){view, .params = params, .out = vx_js_out(), .work = &work});
+    return vx_replica_run(vx_js.replica, reader, params, vx_js_out(), &vx_js.error);
 }
 
 static enum vx_code put_layers(struct vx_query *query)
