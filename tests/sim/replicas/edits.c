@@ -119,11 +119,13 @@ static void print_deed(struct player *player, struct vx_buf *out)
     print(out, ",'unlike':%zu}", intent_count(player));
 }
 
-/* The layer is elsewhere only while it is written. */
-static void print_detour(struct player *player, struct vx_buf *out)
+/* Who is concerned by a cell depends on where its layer was when it was written. */
+static void print_write_and_move(struct player *player, struct vx_buf *out)
 {
     struct vx_point cell = scene_point(&player->sim->scene);
-    print(out, MOVE("b", 30) ",['b',%d,%d,%d,5,0]," MOVE("b", -30), XYZ(cell));
+    if (strikes(player, 2))
+        print(out, MOVE("b", 20) ",");
+    print(out, "['b',%d,%d,%d,%zu,0]," MOVE("b", -20), XYZ(cell), 1 + intent_count(player) % 9);
 }
 
 void submit_something(struct player *player)
@@ -135,8 +137,8 @@ void submit_something(struct player *player)
     }
     if (strikes(player, 4))
         print_deed(player, &text);
-    else if (strikes(player, 15))
-        print_detour(player, &text);
+    else if (strikes(player, 8))
+        print_write_and_move(player, &text);
     else
         scene_commands(&player->sim->scene, strikes(player, 4) ? 3 : 1, &text);
     submit_text(player, &text, strikes(player, 3) ? "stroke" : "");

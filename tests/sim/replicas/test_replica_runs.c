@@ -6,7 +6,7 @@
 enum {
     SEEDS = 200,
     STEPS = 4000,
-    STEPS_TO_SETTLE = 200000,
+    STEPS_TO_SETTLE = 20000, /* Some minutes: less than a token lasts. */
     TICK_MS = 1000,
 };
 
