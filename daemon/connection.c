@@ -37,6 +37,7 @@ void vx_connection_close(struct lws *wsi)
     if (!connection)
         return;
     lws_set_opaque_user_data(wsi, NULL);
+    vx_transfer_end(connection->transfer);
     vx_session_close(connection->session);
     take_off_due(connection);
     DL_DELETE(connection->owner->all, connection);
@@ -59,7 +60,8 @@ void vx_connection_wake(struct vx_connection *connection)
 /* Input is paused here and not where it arrives: libwebsockets would copy the rest of that read. */
 static void pace(struct vx_connection *connection)
 {
-    bool pause = !vx_session_wants_input(connection->session);
+    bool pause = connection->transfer ? !vx_transfer_wants_input(connection->transfer)
+                                      : !vx_session_wants_input(connection->session);
     if (pause != connection->is_paused)
         lws_rx_flow_control(connection->wsi, !pause);
     connection->is_paused = pause;

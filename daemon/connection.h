@@ -3,12 +3,14 @@
 
 #include <libwebsockets.h>
 
+#include "daemon/transfer.h"
 #include "sync/server.h"
 
 #define VX_DOCS_PATH "/v1/docs"
 
 struct vx_connections {
     struct vx_hub *hub;
+    struct vx_transfers transfers;
     struct vx_connection *all, *due;
     bool flushing;
     uint64_t interrupted_ns; /* When the last flush left some that were due, or 0. */
@@ -27,6 +29,8 @@ struct vx_connection {
     enum vx_spelling spelling;
     bool has_body, is_unread;
     bool is_download;
+    struct vx_transfer *transfer; /* Of an import or an export. */
+    bool has_sent_head;
 };
 
 static inline struct vx_connections *vx_connections_of(struct lws *wsi)

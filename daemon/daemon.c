@@ -49,7 +49,7 @@ static void before_sleep(uv_prepare_t *handle)
         uv_timer_start(&daemon->wake, wake_loop, 0, 0);
     else if (publish_ms)
         uv_timer_start(&daemon->wake, wake_loop, (uint64_t)publish_ms, 0);
-    if (daemon->stopping && vx_hub_is_idle(hub))
+    if (daemon->stopping && vx_hub_is_idle(hub) && !daemon->connections.transfers.all)
         uv_stop(handle->loop);
 }
 
@@ -141,6 +141,8 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
     if (!(daemon->connections.hub = vx_hub_new(&daemon->host.host, daemon->store, policy)))
         return vx_out_of_memory(error);
     VX_TRY(start_sockets(daemon, settings->listen, error));
+    VX_TRY(vx_transfers_start(&daemon->connections.transfers, &daemon->loop, settings->data,
+                              daemon->listener.local_url, error));
     VX_TRY(vx_client_file_write(settings->data, daemon->listener.local_url, &daemon->host.secret,
                                 error));
     uv_prepare_start(&daemon->before_sleep, before_sleep);
@@ -161,6 +163,7 @@ static void stop(struct daemon *daemon)
     sigaddset(&signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     vx_listener_close(&daemon->listener);
+    vx_workers_stop(&daemon->connections.transfers.workers);
     vx_host_stop(&daemon->host);
     if (daemon->store)
         vx_storage_close(daemon->store);

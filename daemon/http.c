@@ -11,7 +11,8 @@
 
 enum {
     HEADER_BYTES = 8192 + 64,
-    REPLY_HEAD_BYTES = 512,
+    REPLY_HEAD_BYTES = 1024,
+    STALLED_DOWNLOAD_SECONDS = 60,
 };
 
 static unsigned status_of(enum vx_code code)
@@ -44,6 +45,7 @@ struct reply {
     const struct header *headers; /* Up to one without a name. */
     struct vx_str body;           /* With LWS_PRE bytes in front. */
     bool hang_up;                 /* The client is told not to ask again. */
+    uint64_t later_bytes;         /* Of a body that the caller sends itself. */
 };
 
 static bool add_headers(struct lws *wsi, const struct header *header, unsigned char **at,
@@ -64,8 +66,8 @@ static bool send_reply(struct lws *wsi, struct reply reply)
     unsigned char head[LWS_PRE + REPLY_HEAD_BYTES], *start = head + LWS_PRE, *at = start;
     unsigned char *end = head + sizeof head;
     bool wants_body = reply.body.size && !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI);
-    return lws_add_http_common_headers(wsi, status_of(reply.code), reply.type, reply.body.size, &at,
-                                       end) == 0 &&
+    return lws_add_http_common_headers(wsi, status_of(reply.code), reply.type,
+                                       reply.body.size + reply.later_bytes, &at, end) == 0 &&
            add_headers(wsi, common_headers, &at, end) &&
            add_headers(wsi, reply.headers, &at, end) &&
            (reply.code != VX_UNAUTHORIZED || add_headers(wsi, challenge, &at, end)) &&
@@ -79,7 +81,7 @@ static bool reply(struct lws *wsi, struct vx_output output, bool hang_up)
 {
     static const struct header fleeting[] = {{"cache-control:", "no-store"}, {0}};
     const char *type = output.spelling == VX_JSON ? "application/json" : MSGPACK_TYPE;
-    return send_reply(wsi, (struct reply){output.code, type, fleeting, output.frame, hang_up});
+    return send_reply(wsi, (struct reply){output.code, type, fleeting, output.frame, hang_up, 0});
 }
 
 /* The bytes are a user's, and may be a page or a script besides. */
@@ -89,7 +91,7 @@ static bool reply_with_image(struct lws *wsi, struct vx_str image, bool hang_up)
         {"cache-control:", "private, max-age=31536000, immutable"},
         {"content-security-policy:", "default-src 'none'; sandbox"},
         {0}};
-    return send_reply(wsi, (struct reply){VX_OK, vx_image_type(image), lasting, image, hang_up});
+    return send_reply(wsi, (struct reply){VX_OK, vx_image_type(image), lasting, image, hang_up, 0});
 }
 
 static int finish(struct lws *wsi, bool replied)
@@ -122,12 +124,52 @@ int vx_http_refuse(struct lws *wsi, const struct vx_error *error)
     return reply_at_once(wsi, NULL, error) ? 0 : -1;
 }
 
+static bool send_file_head(struct vx_connection *connection, struct vx_transfer_output file)
+{
+    char disposition[128];
+    snprintf(disposition, sizeof disposition, "attachment; filename=\"%s\"", file.name);
+    const struct header headers[] = {{"cache-control:", "no-store"},
+                                     {"content-disposition:", disposition},
+                                     {"access-control-expose-headers:", "content-disposition"},
+                                     {0}};
+    return send_reply(
+        connection->wsi,
+        (struct reply){.type = file.type, headers, .hang_up = connection->is_unread, file.total});
+}
+
+static int send_transfer(struct vx_connection *connection)
+{
+    struct lws *wsi = connection->wsi;
+    struct vx_transfer_output output = vx_transfer_output(connection->transfer);
+    if (!output.summary && !output.piece.bytes)
+        return 0;
+    if (!output.summary && !connection->has_sent_head) {
+        connection->has_sent_head = true;
+        lws_callback_on_writable(wsi);
+        return send_file_head(connection, output) ? 0 : -1;
+    }
+    bool is_last = output.offset + output.piece.size == output.total;
+    lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, STALLED_DOWNLOAD_SECONDS);
+    bool sent = output.summary
+                    ? reply_at_once(wsi, output.summary, NULL)
+                    : lws_write(wsi, (unsigned char *)output.piece.bytes, output.piece.size,
+                                is_last ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP) >= 0;
+    if (sent && !is_last) {
+        vx_transfer_advance(connection->transfer);
+        return 0;
+    }
+    vx_connection_close(wsi);
+    return finish(wsi, sent);
+}
+
 int vx_http_send(struct vx_connection *connection)
 {
     struct lws *wsi = connection->wsi;
     struct vx_output output = vx_connection_output(connection);
     if (!output.is_last)
-        return 0;
+        return connection->transfer ? send_transfer(connection) : 0;
+    if (connection->has_sent_head)
+        return -1;
     bool replied =
         output.frame.size && (connection->is_download && output.code == VX_OK
                                   ? reply_with_image(wsi, output.frame, connection->is_unread)
@@ -143,7 +185,10 @@ int vx_http_receive(struct vx_connection *connection, struct vx_str piece, bool 
         return -1;
     connection->has_body = is_last;
     connection->is_unread = !is_last;
-    vx_session_receive(connection->session, connection->spelling, piece, is_last);
+    if (connection->transfer)
+        vx_transfer_receive(connection->transfer, piece, is_last);
+    else
+        vx_session_receive(connection->session, connection->spelling, piece, is_last);
     return 0;
 }
 
@@ -174,30 +219,26 @@ static enum vx_code body_size(struct lws *wsi, unsigned limit, unsigned long lon
     return VX_OK;
 }
 
-static int start_call(struct lws *wsi, vx_call_starter *start, struct vx_str name,
-                      struct vx_str method)
+static struct vx_str token_of(struct lws *wsi, char space[HEADER_BYTES])
 {
-    struct vx_connection *connection = vx_connection_open(wsi, name);
-    if (!connection)
-        return -1;
-    char space[HEADER_BYTES];
-    connection->spelling =
-        starts_with(header(wsi, WSI_TOKEN_HTTP_CONTENT_TYPE, space), MSGPACK_TYPE) ? VX_MSGPACK
-                                                                                   : VX_JSON;
     const char *token = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, space);
     token = starts_with(token, BEARER) ? token + strlen(BEARER) : "";
-    start(connection->session, connection->spelling, vx_str(token + strspn(token, " ")), method);
+    return vx_str(token + strspn(token, " "));
+}
 
+static int await_body(struct vx_connection *connection, unsigned limit)
+{
+    struct lws *wsi = connection->wsi;
+    char space[HEADER_BYTES];
     struct vx_error error;
     unsigned long long size = 0;
     bool is_post = lws_hdr_total_length(wsi, WSI_TOKEN_POST_URI);
     bool has_length = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH);
     connection->is_unread = true;
-    bool is_asset = start == vx_session_call_asset;
-    connection->is_download = is_asset && method.bytes;
-    if (body_size(wsi, is_asset ? VX_MAX_ASSET_BYTES : VX_MAX_MESSAGE_BYTES, &size, &error) !=
-        VX_OK) {
+    if (body_size(wsi, limit, &size, &error) != VX_OK) {
         vx_session_end(connection->session, &error);
+        vx_transfer_end(connection->transfer);
+        connection->transfer = NULL;
     } else if (size == 0 && !(is_post && has_length)) {
         lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
         vx_http_receive(connection, (struct vx_str){0}, true);
@@ -209,6 +250,32 @@ static int start_call(struct lws *wsi, vx_call_starter *start, struct vx_str nam
         return lws_write(wsi, (unsigned char *)go_on + LWS_PRE, (size_t)length, LWS_WRITE_HTTP) < 0;
     }
     return 0;
+}
+
+static int start_call(struct lws *wsi, vx_call_starter *start, struct vx_str name,
+                      struct vx_str method)
+{
+    struct vx_connection *connection = vx_connection_open(wsi, name);
+    if (!connection)
+        return -1;
+    char space[HEADER_BYTES];
+    connection->spelling =
+        starts_with(header(wsi, WSI_TOKEN_HTTP_CONTENT_TYPE, space), MSGPACK_TYPE) ? VX_MSGPACK
+                                                                                   : VX_JSON;
+    start(connection->session, connection->spelling, token_of(wsi, space), method);
+    bool is_asset = start == vx_session_call_asset;
+    connection->is_download = is_asset && method.bytes;
+    return await_body(connection, is_asset ? VX_MAX_ASSET_BYTES : VX_MAX_MESSAGE_BYTES);
+}
+
+static int start_transfer(struct lws *wsi, bool is_import, struct vx_str name)
+{
+    struct vx_connection *connection = vx_connection_open(wsi, name);
+    if (!connection)
+        return -1;
+    char space[HEADER_BYTES];
+    vx_transfer_begin(connection, is_import, name, token_of(wsi, space));
+    return await_body(connection, is_import ? VX_MAX_IMPORT_BYTES : 0);
 }
 
 /* Takes `start` off the path, if it has that and more. */
@@ -246,6 +313,10 @@ int vx_http_start(struct lws *wsi, struct vx_str path)
             return start_call(wsi, vx_session_call, name, rest);
         if (lws_hdr_total_length(wsi, WSI_TOKEN_PUT_URI) && vx_str_is(rest, "assets"))
             return start_call(wsi, vx_session_call_asset, name, (struct vx_str){0});
+        if (lws_hdr_total_length(wsi, WSI_TOKEN_PUT_URI) && vx_str_is(rest, "import"))
+            return start_transfer(wsi, true, name);
+        if (is_get && vx_str_is(rest, "export"))
+            return start_transfer(wsi, false, name);
         if (is_get && skip(&rest, "assets/"))
             return start_call(wsi, vx_session_call_asset, name, rest);
     }

@@ -64,6 +64,12 @@ vx_call_starter vx_session_call_admin;
  * one, the frame in is a new image, which the host must keep within VX_MAX_ASSET_BYTES. */
 vx_call_starter vx_session_call_asset;
 
+/* Makes a new session stand for a call that the host serves itself. It takes no frames, and its
+ * only frame out is a failure. Gives what the token says, or NULL if that does not permit the
+ * `deed`. */
+const struct vx_grant *vx_session_permit(struct vx_session *session, struct vx_str token,
+                                         enum vx_role role, const char *deed);
+
 /* Takes the next piece of a frame. */
 void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, struct vx_str piece,
                         bool is_last);

@@ -98,6 +98,21 @@ enum vx_code vx_session_require(struct vx_session *session, enum vx_role role, c
                    deed, vx_role_names[role], vx_role_names[session->grant.role]);
 }
 
+const struct vx_grant *vx_session_permit(struct vx_session *session, struct vx_str token,
+                                         enum vx_role role, const char *deed)
+{
+    session->is_call = true;
+    session->spelling = VX_JSON;
+    if (session->ended)
+        return NULL;
+    session->admitted = vx_session_verify(session, token, &session->grant) == VX_OK &&
+                        vx_check_doc_name(vx_str(session->name), &session->error) == VX_OK &&
+                        vx_session_require(session, role, deed) == VX_OK;
+    if (!session->admitted)
+        vx_session_end(session, &session->error);
+    return session->admitted ? &session->grant : NULL;
+}
+
 void vx_session_wake(struct vx_session *session)
 {
     if (session->connection && !session->woken) {

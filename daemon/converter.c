@@ -1,0 +1,145 @@
+#include "daemon/converter.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <poll.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <uv.h>
+
+#include "storage/files.h"
+
+enum {
+    CPU_SECONDS = 600,
+    SECONDS = 3600,
+    GRACE_SECONDS = 5, /* To take back what it has begun. */
+    MEMORY_GIB = 2,
+    FILE_GIB = 4,
+    NICENESS = 10,
+    MAX_PRINTED_BYTES = 1 << 20,
+    LOOK_MS = 100,
+};
+
+static void limit(pid_t child)
+{
+    static const struct {
+        int resource;
+        rlim_t most;
+    } limits[] = {
+        {RLIMIT_CPU, CPU_SECONDS},
+        {RLIMIT_FSIZE, (rlim_t)FILE_GIB << 30},
+        {RLIMIT_CORE, 0},
+#ifndef __SANITIZE_ADDRESS__ /* That reserves terabytes. */
+        {RLIMIT_DATA, (rlim_t)MEMORY_GIB << 30},
+#endif
+    };
+    /* These fail only where the child has ended, or has a lower limit already. */
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+        prlimit(child, limits[i].resource, &(struct rlimit){limits[i].most, limits[i].most}, NULL);
+    setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
+}
+
+/* Gives an errno. The child gets none of our descriptors, and not the secret's variable. */
+static int spawn(const struct vx_conversion *conversion, const char *program, int out, pid_t *child)
+{
+    const char *libraries = getenv("LD_LIBRARY_PATH");
+    char *environment[4] = {0};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    const char *const pairs[][2] = {{"VOXSYNC_URL", conversion->url},
+                                    {"VOXSYNC_TOKEN", conversion->token},
+                                    {"LD_LIBRARY_PATH", libraries}};
+    bool is_ready = true;
+    for (size_t i = 0; is_ready && i < (libraries ? 3 : 2); i++)
+        if (!(is_ready = asprintf(&environment[i], "%s=%s", pairs[i][0], pairs[i][1]) >= 0))
+            environment[i] = NULL;
+    is_ready =
+        is_ready && !posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO) &&
+        !posix_spawn_file_actions_adddup2(&actions, out, STDERR_FILENO) &&
+        !posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
+        !posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1) &&
+        !posix_spawn_file_actions_addchdir_np(&actions, conversion->folder);
+    int fault =
+        is_ready ? posix_spawn(child, program, &actions, NULL, conversion->arguments, environment)
+                 : ENOMEM;
+    posix_spawn_file_actions_destroy(&actions);
+    for (char **variable = environment; *variable; variable++)
+        free(*variable);
+    return fault;
+}
+
+/* Reads until the child has closed its output, and says whether its time ran out. */
+static bool attend(const struct vx_conversion *conversion, pid_t child, int in,
+                   struct vx_buf *printed)
+{
+    const uint64_t second_ns = 1000000000;
+    uint64_t deadline_ns = uv_hrtime() + SECONDS * second_ns;
+    bool is_warned = false;
+    for (;;) {
+        if (uv_hrtime() >= deadline_ns || (*conversion->cancelled && !is_warned)) {
+            kill(child, is_warned ? SIGKILL : SIGTERM);
+            is_warned = true;
+            deadline_ns = uv_hrtime() + GRACE_SECONDS * second_ns;
+        }
+        if (poll(&(struct pollfd){.fd = in, .events = POLLIN}, 1, LOOK_MS) <= 0)
+            continue;
+        char piece[4096];
+        ssize_t size = read(in, piece, sizeof piece);
+        if (size <= 0)
+            return is_warned;
+        if (printed->size < MAX_PRINTED_BYTES)
+            vx_buf_append(printed, piece, (size_t)size);
+    }
+}
+
+/* Its line is "voxsync: CODE: MESSAGE", or has no code after a wrong call. */
+static enum vx_code read_failure(char *line, struct vx_error *error)
+{
+    static const char program[] = "voxsync: ";
+    line[strcspn(line, "\n")] = '\0';
+    line += strncmp(line, program, strlen(program)) == 0 ? strlen(program) : 0;
+    struct vx_str name = {line, strcspn(line, ":")};
+    for (enum vx_code code = VX_INVALID; code <= VX_STORAGE; code++)
+        if (vx_str_is(name, vx_code_name(code)) && strlen(line) > name.size + 2)
+            return vx_fail(error, code, "%s", line + name.size + 2);
+    return vx_fail(error, vx_str_is(name, "unreachable") ? VX_BUSY : VX_INVALID, "%s", line);
+}
+
+enum vx_code vx_convert(const struct vx_conversion *conversion, struct vx_buf *printed,
+                        struct vx_error *error)
+{
+    char self[PATH_MAX];
+    size_t size = sizeof self;
+    int ends[2], status = 0;
+    pid_t child = 0;
+    if (uv_exepath(self, &size) != 0 || pipe2(ends, O_CLOEXEC) != 0)
+        return vx_file_error(error, "run", "voxsync");
+    struct vx_path program = vx_path(dirname(self), "voxsync");
+    int fault = spawn(conversion, program.text, ends[1], &child);
+    close(ends[1]);
+    if (fault) {
+        close(ends[0]);
+        errno = fault;
+        return vx_file_error(error, "run", "voxsync, which must lie beside voxsyncd");
+    }
+    limit(child);
+    bool is_late = attend(conversion, child, ends[0], printed);
+    close(ends[0]);
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    vx_buf_append(printed, "", 1);
+    VX_TRY(vx_buf_check(printed, error));
+    if (status == 0)
+        return VX_OK;
+    if (is_late || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
+        return vx_fail(error, VX_TOO_LARGE,
+                       "it takes too much time or memory for the server: use the program voxsync");
+    if (WIFSIGNALED(status))
+        return vx_fail(error, VX_INVALID, "voxsync was ended by signal %d", WTERMSIG(status));
+    return read_failure(printed->bytes, error);
+}
