@@ -1,6 +1,7 @@
 // The benchmark's entry point. docs/performance.md describes the method.
 import { parseArgs } from "node:util";
 import { commands } from "./commands.mjs";
+import { formats } from "./formats.mjs";
 import { createMeasure } from "./measure.mjs";
 import { mesh } from "./mesh.mjs";
 import { pinToGeneratorCore } from "./processes.mjs";
@@ -9,7 +10,7 @@ import { rows } from "./rows.mjs";
 import { sdk } from "./sdk.mjs";
 
 /** Benchmarks of voxsync alone, each with a table of its own: {measure(options), format(results)}. */
-const suites = { commands, mesh, sdk };
+const suites = { commands, formats, mesh, sdk };
 
 const USAGE = `usage: ./dev bench [ROW...] [--json] [--quick] [--alone]
        ./dev bench ${Object.keys(suites).join("|")} [--json] [--quick]

@@ -63,9 +63,20 @@ test("an interrupted import removes the document that it has created", async (t)
   const desk = await startDesk(t);
   desk.write("slow.json", SLOW_WORLD);
   const program = startVoxsync(t, desk.server, ["import", "a", "slow.json"]);
-  await eventually(() => desk.doc("a").call("info").catch(() => false), "the document");
+  await eventually(
+    () =>
+      desk
+        .doc("a")
+        .call("info")
+        .catch(() => false),
+    "the document",
+  );
   program.child.kill("SIGINT");
-  assert.deepEqual(await program.end(), { status: 1, stdout: "", stderr: "voxsync: interrupted; nothing has changed\n" });
+  assert.deepEqual(await program.end(), {
+    status: 1,
+    stdout: "",
+    stderr: "voxsync: interrupted; nothing has changed\n",
+  });
   await desk.doc("a").call("create");
 });
 
@@ -74,10 +85,18 @@ test("an export takes a snapshot, a revision, a box and a layer", async (t) => {
   const doc = await createDocument(t, desk.server, "a");
   await doc.submit(defineBlock(1, { color: "#ff0000" }), fill("ground", box([-20, 0, 0], [20, 1, 1]), 1));
   await doc.call("snapshot.create", { name: "line" });
-  await doc.submit(addLayer("off"), shiftLayer("off", at(3, 3, 3)), updateLayer("off", { visible: false }), ["off", 1, 2, 3, 1, 0, 9, 2, 3, 1, 0],
-    fill("ground", box([0, 0, 0], [20, 1, 1]), 0));
+  await doc.submit(
+    addLayer("off"),
+    shiftLayer("off", at(3, 3, 3)),
+    updateLayer("off", { visible: false }),
+    ["off", 1, 2, 3, 1, 0, 9, 2, 3, 1, 0],
+    fill("ground", box([0, 0, 0], [20, 1, 1]), 0),
+  );
   const places = async (...options) => [...readExport(await desk.export("a", "a.vox", ...options)).colors.keys()];
-  assert.deepEqual([(await places()).length, (await places("--at", "line")).length, await places("--at", "1")], [20, 40, []]);
+  assert.deepEqual(
+    [(await places()).length, (await places("--at", "line")).length, await places("--at", "1")],
+    [20, 40, []],
+  );
   assert.deepEqual(await places("--at", "2", "--min", "-1,0,0", "--max", "1,5,5"), ["-1,0,0", "0,0,0"]);
   assert.deepEqual(await places("--layer", "off", "--min", "0,0,0", "--max", "5,5,5"), ["1,2,3"]);
 });
@@ -102,7 +121,13 @@ test("a failed export leaves the old file, and a good one keeps its mode and lin
     assert.equal(status, 1, stderr);
     assert.match(stderr, cause);
   }
-  assert.deepEqual([readFileSync(desk.path("old.png"), "utf8"), readdirSync(desk.server.folder)], ["precious", listing]);
+  assert.deepEqual(
+    [readFileSync(desk.path("old.png"), "utf8"), readdirSync(desk.server.folder)],
+    ["precious", listing],
+  );
   assert.equal((await desk.export("a", "link.png")).toString("latin1", 1, 4), "PNG");
-  assert.deepEqual([lstatSync(desk.path("link.png")).isSymbolicLink(), statSync(desk.path("old.png")).mode & 0o777], [true, 0o600]);
+  assert.deepEqual(
+    [lstatSync(desk.path("link.png")).isSymbolicLink(), statSync(desk.path("old.png")).mode & 0o777],
+    [true, 0o600],
+  );
 });

@@ -14,10 +14,13 @@ test("the MagicaVoxel files of the corpus come in as expected, and go out again"
     await t.test(file, async () => {
       const doc = await desk.import(`d${number}`, corpusPath(file));
       const { layers } = await doc.call("info");
-      const shown = expected.scene_visible?.digest ? expected.scene_visible : (expected.scene_all ?? expected.models[0]);
+      const shown = expected.scene_visible?.digest
+        ? expected.scene_visible
+        : (expected.scene_all ?? expected.models[0]);
       assertTally(inVoxAxes(await colorsOf(doc)), shown);
       // That reader takes minutes for the largest.
-      if (shown.count < 50_000) assertTally(inVoxAxes(readExport(await desk.export(doc.name, "out.vox")).colors), shown);
+      if (shown.count < 50_000)
+        assertTally(inVoxAxes(readExport(await desk.export(doc.name, "out.vox")).colors), shown);
       for (let frame = 1; !expected.has_scene_graph && frame < expected.model_count; frame++) {
         assertTally(inVoxAxes(await colorsOf(doc, { layerId: layers[frame].id })), expected.models[frame]);
       }
@@ -37,7 +40,12 @@ test("so do the JollyPixel files", NEEDS_CORPUS, async (t) => {
     const { layers, blocks, blocksets } = await doc.call("info");
     assert.deepEqual(
       [layers.map(({ name, voxelCount }) => [name, voxelCount]), blocks.length, blocksets.length, doc.summary.objects],
-      [expected.layers.map(({ name, count }) => [name, count]), expected.embedded_blocks, expected.tilesets, expected.objects],
+      [
+        expected.layers.map(({ name, count }) => [name, count]),
+        expected.embedded_blocks,
+        expected.tilesets,
+        expected.objects,
+      ],
     );
     await desk.export(doc.name, "out.json");
     assert.equal(await (await desk.import(`again${number}`, "out.json")).digest(), await doc.digest());

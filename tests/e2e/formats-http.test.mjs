@@ -11,7 +11,8 @@ import { createDocument } from "./support/document.mjs";
 import { exchange, outcomeOf } from "./support/http.mjs";
 import { eventually } from "./support/wait.mjs";
 
-const send = ({ server }, method, path, options) => exchange(server, method, `/v1/docs/${path}`, { token: server.token(), ...options });
+const send = ({ server }, method, path, options) =>
+  exchange(server, method, `/v1/docs/${path}`, { token: server.token(), ...options });
 const put = async (desk, path, body, options) => outcomeOf(await send(desk, "PUT", path, { body, ...options }));
 
 function transfers({ server }) {
@@ -23,11 +24,16 @@ const cleaned = (desk) => eventually(() => transfers(desk).length === 0, "the te
 
 /** A request that the test ends itself. */
 const begin = ({ server }, path, length, token = server.token()) =>
-  request(`${server.url}/v1/docs/${path}`, { method: "PUT", agent: false, headers: { authorization: `Bearer ${token}`, "content-length": length } })
-    .on("error", () => {});
+  request(`${server.url}/v1/docs/${path}`, {
+    method: "PUT",
+    agent: false,
+    headers: { authorization: `Bearer ${token}`, "content-length": length },
+  }).on("error", () => {});
 
 const childrenOf = ({ server: { pid } }) =>
-  readdirSync(`/proc/${pid}/task`).flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean));
+  readdirSync(`/proc/${pid}/task`).flatMap((task) =>
+    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean),
+  );
 
 test("a file goes in as its sender's revision, and options come from the query", async (t) => {
   const desk = await startDesk(t);
@@ -36,7 +42,10 @@ test("a file goes in as its sender's revision, and options come from the query",
   const summary = await put(desk, "-a/import?format=vox&position=-5,1,0&name=--my%20house.vox", TWO_DOTS, { token });
   assert.deepEqual([summary.revision, summary.voxels], [2, 2]);
   assertCells(await colorsOf(doc), { "-5,1,-1": "#ff0000ff", "-3,1,-1": "#00ff00ff" });
-  assert.deepEqual([(await doc.call("history")).revisions[0].user, (await doc.call("info")).layers[1].name], ["eve", "--my house"]);
+  assert.deepEqual(
+    [(await doc.call("history")).revisions[0].user, (await doc.call("info")).layers[1].name],
+    ["eve", "--my house"],
+  );
   assert.equal((await put(desk, "new/import?template", TWO_DOTS)).templates, 1);
   await cleaned(desk);
 });
@@ -52,7 +61,10 @@ test("files of many megabytes go out and in again, on one connection", async (t)
   assert.deepEqual([status, headers["content-disposition"]], [200, 'attachment; filename="a.vox"']);
   assert.ok(body.equals(await desk.export("a", "a.vox")));
   assert.equal((await put(desk, "b/import", body, { agent })).voxels, 900_000);
-  assert.equal((await send(desk, "GET", "b/export?format=glb&min=0,0,0&max=1,1,1", { agent })).headers["content-type"], "model/gltf-binary");
+  assert.equal(
+    (await send(desk, "GET", "b/export?format=glb&min=0,0,0&max=1,1,1", { agent })).headers["content-type"],
+    "model/gltf-binary",
+  );
   await cleaned(desk);
 });
 
@@ -75,16 +87,33 @@ test("a refusal has its code and cause, and leaves nothing", async (t) => {
     ["GET", "a/export?format=anvil", {}, "invalid", /^format: expected vox/],
     ["GET", "a/export?format=vox&layer=--help", {}, "not-found", /no layer with the id "--help"/],
     ["GET", "b/export?format=vox", {}, "not-found", /"b"/],
-  ]) await assert.rejects(async () => outcomeOf(await send(desk, method, path, options)), { code, message }, path);
+  ])
+    await assert.rejects(async () => outcomeOf(await send(desk, method, path, options)), { code, message }, path);
   await cleaned(desk);
 });
 
 test("the child runs under limits without the token in its arguments, and stops when its client leaves", async (t) => {
   const desk = await startDesk(t);
   const upload = begin(desk, "a/import", SLOW_WORLD.length).end(SLOW_WORLD);
-  await eventually(() => desk.doc("a").call("info").catch(() => false), "the document");
+  await eventually(
+    () =>
+      desk
+        .doc("a")
+        .call("info")
+        .catch(() => false),
+    "the document",
+  );
   const [child] = childrenOf(desk);
-  assert.deepEqual(readFileSync(`/proc/${child}/cmdline`, "utf8").split("\0"), ["voxsync", "import", "--json", "--timeout=0", "--", "a", "a", ""]);
+  assert.deepEqual(readFileSync(`/proc/${child}/cmdline`, "utf8").split("\0"), [
+    "voxsync",
+    "import",
+    "--json",
+    "--timeout=0",
+    "--",
+    "a",
+    "a",
+    "",
+  ]);
   await eventually(() => /Max cpu time +600 /.test(readFileSync(`/proc/${child}/limits`, "utf8")), "the limits");
   upload.destroy();
   await cleaned(desk);

@@ -17,7 +17,11 @@ export async function startDesk(t) {
   };
   const doc = (name) => new Document(t, server, name);
   return {
-    server, path, run, summary, doc,
+    server,
+    path,
+    run,
+    summary,
+    doc,
     write: (file, bytes) => writeFileSync(path(file), bytes),
     /** Gives the document, with the import's `summary`. */
     async import(name, file, bytes, ...options) {

@@ -2,7 +2,16 @@ import { times } from "../support/commands.mjs";
 import { model, palette, voxFile } from "./vox.mjs";
 
 /** Red at (0, 0, -1) and green at (2, 0, -1). */
-export const TWO_DOTS = voxFile([model([3, 1, 1], [[0, 0, 0, 1], [2, 0, 0, 2]]), palette("ff0000ff", "00ff00ff")]);
+export const TWO_DOTS = voxFile([
+  model(
+    [3, 1, 1],
+    [
+      [0, 0, 0, 1],
+      [2, 0, 0, 2],
+    ],
+  ),
+  palette("ff0000ff", "00ff00ff"),
+]);
 
 /** Eight thousand million voxels: a test has time to interrupt its import. */
 export const SLOW_WORLD = JSON.stringify({
