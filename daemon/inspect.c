@@ -49,7 +49,7 @@ static enum vx_code put_file(struct inspection *inspection, const char *path,
     struct tally tally = {.audit = audit};
     uint64_t room = 0;
     VX_TRY(vx_region_scan(path, &room, count_record, &tally, inspection->error));
-    vx_put_map(out, audit ? 6 : 4);
+    vx_put_map(out, audit ? 5 : 3);
     vx_put_text(vx_key(out, "path"), path);
     vx_put_map(vx_key(out, "records"), VX_ROOT_RECORD);
     for (unsigned kind = VX_CHUNK; kind <= VX_ROOT_RECORD; kind++) {
@@ -62,8 +62,6 @@ static enum vx_code put_file(struct inspection *inspection, const char *path,
         vx_put_uint(vx_key(out, "freeBytes"), room - tally.live_bytes);
     }
     vx_put_uint(vx_key(out, "unreadableBytes"), room - tally.record_bytes);
-    /* No record of this format marks a chunk as observed. */
-    vx_put_uint(vx_key(out, "observedChunks"), 0);
     return VX_OK;
 }
 
@@ -113,20 +111,22 @@ static enum vx_code put_checkpoint(struct inspection *inspection, struct vx_audi
 {
     struct vx_buf *out = &inspection->out;
     struct vx_doc *doc = NULL;
-    uint64_t chunks = 0, voxels = 0;
+    uint64_t chunks = 0, voxels = 0, columns = 0;
     enum vx_code code =
         root->is_whole ? vx_audit_load(audit, root, &doc, inspection->error) : VX_OK;
     for (uint32_t i = 0; code == VX_OK && doc && i < doc->count; i++) {
-        const struct vx_part *tree = doc->layers[i].chunks;
+        const struct vx_part *tree = doc->layers[i].chunks, *observed = doc->layers[i].observed;
+        columns += observed ? observed->summary.leaves : 0;
         chunks += tree ? tree->summary.leaves : 0;
         voxels += tree ? tree->summary.voxels : 0;
     }
-    vx_put_map(out, root->is_whole ? 4 : 2);
+    vx_put_map(out, root->is_whole ? 5 : 2);
     vx_put_uint(vx_key(out, "revision"), root->row.revision);
     vx_put_bool(vx_key(out, "sound"), root->is_whole);
     if (root->is_whole) {
         vx_put_uint(vx_key(out, "chunks"), chunks);
         vx_put_uint(vx_key(out, "voxels"), voxels);
+        vx_put_uint(vx_key(out, "observedColumns"), columns);
     }
     vx_doc_release(doc);
     return code;

@@ -21,11 +21,13 @@ void vx_put_command(struct vx_buf *out, const char *action, const struct vx_laye
 
 void vx_put_options(struct vx_buf *out, const struct vx_layer_fields *fields, bool with_name)
 {
-    vx_put_map(vx_key(out, "options"), with_name ? 4 : 3);
+    vx_put_map(vx_key(out, "options"), 3U + with_name + (fields->generator.size > 0));
     if (with_name)
         vx_put_str(vx_key(out, "name"), fields->name);
     vx_put_bool(vx_key(out, "visible"), fields->visible);
     vx_put_text(vx_key(out, "compositing"), vx_compositing_names[fields->compositing]);
+    if (fields->generator.size)
+        vx_buf_append_str(vx_key(out, "generator"), fields->generator);
     vx_buf_append_str(vx_key(out, "properties"), fields->properties);
 }
 

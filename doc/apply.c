@@ -30,6 +30,7 @@ static const struct vx_action actions[] = {
     {"box-filled", vx_cmd_box_filled, ON_LAYER(VX_VOXELS)},
     {"box-copied", vx_cmd_box_copied, ON_LAYER(VX_DERIVED)},
     {"chunks-replaced", vx_cmd_chunks_replaced, ON_LAYER(VX_DERIVED)},
+    {VX_GENERATION, vx_cmd_terrain_generated, ON_LAYER(0)},
 
     {"added", vx_cmd_added, ON_LAYER(VX_ADDS_LAYER)},
     {"cloned", vx_cmd_cloned, ON_LAYER(0)},
@@ -114,6 +115,8 @@ static enum vx_code run_derived(struct vx_txn *txn, const struct vx_value *metad
     if (code == VX_OK)
         code = txn->action->run(txn, metadata);
     if (code == VX_OK)
+        code = vx_txn_end_terrain(txn, before);
+    if (code == VX_OK)
         code = txn->area ? vx_area_crop_all(txn->area, txn->doc, txn->work) : VX_OK;
     if (code == VX_OK)
         code = vx_end_with_effects(txn->change, mark, before, txn->doc, txn->work);
@@ -129,7 +132,7 @@ static enum vx_code run(struct vx_txn *txn, const struct vx_value *command)
     if (command->type != VX_MAP)
         return vx_fail(txn->error, VX_INVALID, "expected a command: an object or an array");
     const struct vx_value *effects = txn->is_replay ? vx_field(command, "effects") : NULL;
-    if (effects) {
+    if (effects && !vx_field_is(command, "action", VX_GENERATION)) {
         VX_TRY(vx_expect(effects, VX_ARRAY, txn->error));
         for (uint32_t i = 0; i < effects->size; i++)
             VX_TRY(run(txn, &effects->items[i]));
@@ -187,6 +190,8 @@ static enum vx_code apply(struct vx_doc **doc, const struct vx_value *commands, 
     txn->doc = *doc;
     for (unsigned i = 0; code == VX_OK && i < count; i++)
         code = vx_within_item(run(txn, &commands[i]), txn->error, "commands", i);
+    if (code == VX_OK && txn->columns_generated > 0)
+        code = vx_txn_spell_terrain(txn);
     vx_arena_free(&txn->arena);
     return vx_change_conclude(change, doc, code, txn->error);
 }
@@ -194,8 +199,9 @@ static enum vx_code apply(struct vx_doc **doc, const struct vx_value *commands, 
 enum vx_code vx_apply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
                       struct vx_change *change, struct vx_work *work)
 {
-    return apply(doc, commands, count,
-                 &(struct vx_txn){.change = change, .work = work, .error = work->error});
+    return apply(
+        doc, commands, count,
+        &(struct vx_txn){.change = change, .work = work, .error = work->error, .generates = true});
 }
 
 enum vx_code vx_reapply(struct vx_doc **doc, const struct vx_value *commands, size_t count,

@@ -1,8 +1,10 @@
 /* Applies a submit's commands to a document, wholly or not at all. */
 #pragma once
 
-#include "doc/area.h"
 #include "doc/change.h"
+#include "doc/terrain.h"
+
+#define VX_GENERATION "terrain-generated"
 
 /* `*doc` may be replaced by a copy. After a failure it has the content that it had before. */
 enum vx_code vx_apply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
@@ -12,7 +14,11 @@ enum vx_code vx_apply(struct vx_doc **doc, const struct vx_value *commands, size
 enum vx_code vx_reapply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
                         struct vx_change *change, struct vx_work *work);
 
-/* As vx_apply, for a peer that holds only an area. */
+/* cmd_terrain.c: observes plots of layers that have a generator, as a change of its own. */
+enum vx_code vx_generate(struct vx_doc **doc, const struct vx_plot *plots, size_t count,
+                         struct vx_change *change, struct vx_work *work);
+
+/* As vx_apply, for a peer that holds only an area and generates nothing. */
 enum vx_code vx_predict(struct vx_doc **doc, const struct vx_value *commands, size_t count,
                         const struct vx_area *area, struct vx_change *change, struct vx_work *work);
 

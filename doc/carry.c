@@ -2,6 +2,8 @@
 #include "doc/carry.h"
 
 #include "doc/blit.h"
+#include "doc/summary.h"
+#include "doc/terrain.h"
 
 enum vx_code vx_carry_clash(struct vx_carry *carry, uint64_t count, const char *noun,
                             struct vx_str id, const char *fate)
@@ -86,9 +88,22 @@ static uint32_t era_for(struct vx_carry *carry, const struct vx_doc *from, uint3
     return era > from->last_era ? ++carry->doc->last_era : era;
 }
 
-static enum vx_code change_layer(struct vx_carry *carry, const struct vx_doc *from_doc,
-                                 const struct vx_layer *from, const struct vx_layer *to,
-                                 uint32_t near)
+/* A generator and its observed columns go with their frame. `was` had the layer's earlier one. */
+static void carry_generator(struct vx_carry *carry, struct vx_layer *layer,
+                            const struct vx_layer *was, const struct vx_layer *from,
+                            const struct vx_layer *to, struct vx_str *generator)
+{
+    if (!vx_same_frame(layer, was)) {
+        vx_set_observed(layer, vx_same_frame(layer, to) ? to->observed : NULL);
+        *generator = vx_same_frame(layer, to) ? to->fields.generator : (struct vx_str){0};
+    } else if (vx_same_frame(from, to) && (carry->forces || vx_same_frame(layer, from))) {
+        carry_text(carry, generator, from->fields.generator, to->fields.generator);
+    }
+}
+
+static enum vx_code carry_layer(struct vx_carry *carry, const struct vx_doc *from_doc,
+                                const struct vx_layer *from, const struct vx_layer *to,
+                                uint32_t near)
 {
     if (untouched(from, to))
         return VX_OK;
@@ -99,15 +114,55 @@ static enum vx_code change_layer(struct vx_carry *carry, const struct vx_doc *fr
         return layer_clash(carry, lost.cells + lost.others, to, "has been removed");
     }
     struct vx_layer_fields fields = layer->fields;
-    uint32_t era = layer->era;
+    const struct vx_layer was = *layer;
     carry_fields(carry, &fields, &from->fields, &to->fields);
     VX_TRY(vx_carry_voxels(carry, layer, from, to, &fields.position));
-    if (layer->era != era)
+    carry_generator(carry, layer, &was, from, to, &fields.generator);
+    if (layer->era != was.era)
         layer->era = era_for(carry, from_doc, layer->era);
     VX_TRY(vx_carry_entries(carry, VX_OBJECTS, &layer->objects, &from->objects, &to->objects));
     VX_TRY(vx_layer_write(layer, &fields, carry->work->error));
     vx_doc_restack(carry->doc, layer);
     return VX_OK;
+}
+
+/* Generation is no part of a change, so each version first observes what the other has. */
+static enum vx_code change_layer(struct vx_carry *carry, const struct vx_doc *from_doc,
+                                 const struct vx_layer *from, const struct vx_layer *to,
+                                 uint32_t near)
+{
+    struct vx_layer *layer = vx_doc_twin(carry->doc, to->handle, near);
+    struct vx_layer full_from = vx_layer_retain(from), full_to = vx_layer_retain(to);
+    enum vx_code code = vx_observe_as(&full_to, from, vx_all_keys(), carry->work);
+    if (code == VX_OK)
+        code = vx_observe_as(&full_from, to, vx_all_keys(), carry->work);
+    if (code == VX_OK && layer && full_from.observed != from->observed)
+        code = vx_observe_as(layer, to, vx_all_keys(), carry->work);
+    if (code == VX_OK)
+        code = carry_layer(carry, from_doc, &full_from, &full_to, near);
+    vx_layer_release(&full_from);
+    vx_layer_release(&full_to);
+    return code;
+}
+
+/* Leaves the layer its terrain, and says whether it has nothing else. */
+static enum vx_code take_out_voxels(struct vx_carry *carry, struct vx_layer *layer,
+                                    const struct vx_layer *from, bool *is_bare)
+{
+    struct vx_layer full = vx_layer_retain(from), bare = *from;
+    struct vx_point position = layer->fields.position;
+    bare.chunks = bare.observed = NULL;
+    enum vx_code code = vx_observe_as(&full, layer, vx_all_keys(), carry->work);
+    if (code == VX_OK)
+        code = vx_observe_as(&bare, &full, vx_all_keys(), carry->work);
+    if (code == VX_OK)
+        code = vx_carry_voxels(carry, layer, &full, &bare, &position);
+    if (code == VX_OK)
+        code = vx_same_content(layer->chunks, bare.chunks, carry->work, is_bare);
+    vx_layer_release(&full);
+    vx_release(bare.chunks);
+    vx_release(bare.observed);
+    return code;
 }
 
 /* Takes out what `from` has in the layer, and then the layer itself if nothing else is in it. */
@@ -117,13 +172,11 @@ static enum vx_code remove_layer(struct vx_carry *carry, const struct vx_layer *
     if (!layer)
         return VX_OK;
     if (!carry->forces) {
-        struct vx_layer emptied = *from;
-        struct vx_point position = layer->fields.position;
-        emptied.chunks = NULL;
-        VX_TRY(vx_carry_voxels(carry, layer, from, &emptied, &position));
+        bool is_bare = false;
+        VX_TRY(take_out_voxels(carry, layer, from, &is_bare));
         VX_TRY(vx_carry_entries(carry, VX_OBJECTS, &layer->objects, &from->objects,
                                 &(struct vx_table){0}));
-        if (layer->chunks || layer->objects.count)
+        if (!is_bare || layer->objects.count)
             return layer_clash(carry, 1, layer, "has been built in");
     }
     vx_doc_remove(carry->doc, layer);

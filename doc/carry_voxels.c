@@ -113,7 +113,8 @@ enum vx_code vx_carry_narrow(struct vx_doc **from, struct vx_doc **to, struct vx
     VX_TRY(vx_doc_own(to, work));
     for (uint32_t i = 0; i < (*to)->layer_count; i++) {
         struct vx_layer *layer = &(*to)->layers[i], *was = vx_doc_twin(*from, layer->handle, i);
-        if (was && vx_point_equal(was->anchor, layer->anchor))
+        if (was && vx_point_equal(was->anchor, layer->anchor) &&
+            vx_part_same(was->observed, layer->observed))
             VX_TRY(narrow(&was->chunks, &layer->chunks, work));
     }
     return VX_OK;

@@ -85,8 +85,17 @@ enum vx_code vx_change_conclude(struct vx_change *change, struct vx_doc **doc, e
     return code;
 }
 
+void vx_change_forget_commands(struct vx_change *change)
+{
+    vx_buf_reset(&change->commands);
+    vx_buf_reset(&change->effects);
+    change->command_count = 0;
+    change->beyond_cells = change->by_reference = true;
+}
+
 void vx_change_reset(struct vx_change *change)
 {
+    vx_buf_free(&change->plots);
     vx_buf_reset(&change->commands);
     vx_buf_reset(&change->effects);
     vx_buf_reset(&change->old_cells);

@@ -37,6 +37,9 @@ struct vx_change {
     bool by_reference;   /* `commands` do not suffice to make the change again. */
     size_t listed_cells; /* In effects. */
 
+    /* Of struct vx_plot: what it generated that could have been generated before it. */
+    struct vx_buf plots;
+
     struct vx_doc *before; /* The document as it was. NULL after a change to a single cell. */
 };
 
@@ -64,6 +67,9 @@ enum vx_code vx_change_end(struct vx_change *change, struct vx_doc **doc, const 
 /* Takes the change back if `code` is a failure or memory ran out, or if it is empty. */
 enum vx_code vx_change_conclude(struct vx_change *change, struct vx_doc **doc, enum vx_code code,
                                 struct vx_error *error);
+
+/* Makes room for another spelling of the same change, which is then by reference. */
+void vx_change_forget_commands(struct vx_change *change);
 
 void vx_change_reset(struct vx_change *change);
 void vx_change_free(struct vx_change *change);

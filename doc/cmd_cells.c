@@ -18,10 +18,12 @@ static struct writer begin(struct vx_txn *txn)
 static enum vx_code write_cell(struct writer *writer, struct vx_point position, vx_cell cell,
                                bool merges)
 {
-    const struct vx_txn *txn = writer->txn;
+    struct vx_txn *txn = writer->txn;
     if (txn->area && !vx_boxes_meet(vx_cells_of(vx_txn_keys(txn)),
                                     vx_layer_local(txn->layer, vx_cube(position, 1))))
         return VX_OK;
+    if (txn->layer->fields.generator.size)
+        VX_TRY(vx_txn_observe(txn, txn->layer, vx_cube(position, 1)));
     struct vx_cell_write write = {.cell = cell, .merges = merges};
     VX_TRY(vx_layer_set(txn->layer, position, &write, txn->work));
     if (write.cell != write.old)

@@ -48,6 +48,8 @@ static enum vx_code replace(struct vx_txn *txn, const struct vx_value *item, str
     if (chunk && !vx_box_equal(room, vx_whole_chunk()) &&
         (vx_box_is_empty(room) || !vx_box_contains(room, vx_chunk_bounds(chunk))))
         return vx_fail(txn->error, VX_INVALID, "a voxel would lie outside the world");
+    VX_TRY(vx_txn_observe(txn, txn->layer,
+                          vx_box_moved(vx_cells_of(vx_cube(key, 1)), txn->layer->fields.position)));
     return vx_tree_store(&txn->layer->chunks, key,
                          chunk && (chunk->voxels || chunk->data_count) ? chunk : NULL, txn->work);
 }

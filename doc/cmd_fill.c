@@ -123,6 +123,7 @@ enum vx_code vx_cmd_box_filled(struct vx_txn *txn, const struct vx_value *metada
     VX_TRY(vx_get_choice(metadata, "shape", vx_form_names, &fill.solid.form, error));
     VX_TRY(vx_get_bool(metadata, "hollow", &fill.solid.hollow, error));
     VX_TRY(read_only(txn, metadata, &fill));
+    VX_TRY(vx_txn_observe(txn, txn->layer, box));
     fill.solid.box = vx_layer_local(txn->layer, box);
     fill.keys = vx_box_intersection(vx_keys_of(fill.solid.box), vx_txn_keys(txn));
     fill.cell = vx_cell_of(vx_voxel_of(block_id, transform), 0);

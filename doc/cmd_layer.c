@@ -1,8 +1,33 @@
 /* The commands that change the stack of layers and their fields, and rewrite no voxel. */
 #include "doc/effects.h"
+#include "doc/generator.h"
 #include "doc/maps.h"
 #include "doc/rank.h"
 #include "doc/txn.h"
+
+/* A command as applied has all options, so there an absent generator is none. */
+static enum vx_code read_generator(struct vx_txn *txn, const struct vx_value *given,
+                                   struct vx_str *bytes)
+{
+    struct vx_generator generator = {0};
+    if (given ? given->type == VX_BOOL && !given->boolean : txn->is_mirror || txn->is_replay) {
+        *bytes = (struct vx_str){0};
+        return VX_OK;
+    }
+    if (!given)
+        return VX_OK;
+    VX_TRY(vx_expect(given, VX_MAP, txn->error));
+    if (txn->is_mirror)
+        return vx_map_bytes(given, &txn->arena, bytes, txn->error);
+    if (bytes->size)
+        VX_TRY(vx_parse_generator(*bytes, &generator, txn->error));
+    VX_TRY(vx_read_generator(given, &generator, txn->error));
+    struct vx_buf out = {0};
+    vx_put_generator(&out, generator);
+    *bytes = out.failed ? (struct vx_str){0} : vx_arena_copy(&txn->arena, vx_buf_str(&out));
+    vx_buf_free(&out);
+    return bytes->bytes ? VX_OK : vx_out_of_memory(txn->error);
+}
 
 static enum vx_code read_options(struct vx_txn *txn, const struct vx_value *options, bool with_name,
                                  struct vx_layer_fields *fields)
@@ -12,7 +37,8 @@ static enum vx_code read_options(struct vx_txn *txn, const struct vx_value *opti
     VX_TRY(vx_get_bool(options, "visible", &fields->visible, txn->error));
     VX_TRY(vx_get_choice(options, "compositing", vx_compositing_names, &fields->compositing,
                          txn->error));
-    VX_TRY(vx_refuse_field(options, "generator", txn->error));
+    VX_TRY(vx_within(read_generator(txn, vx_field(options, "generator"), &fields->generator),
+                     txn->error, "generator"));
     return vx_get_properties(options, &txn->arena, &fields->properties, txn->error);
 }
 
@@ -73,7 +99,10 @@ enum vx_code vx_cmd_cloned(struct vx_txn *txn, const struct vx_value *metadata)
     VX_TRY(choose_rank(txn, metadata, (uint32_t)(txn->layer - txn->doc->layers) + 1, rank,
                        &fields.rank));
     VX_TRY(get_options(txn, metadata, VX_OPTIONAL, true, &fields));
-    VX_TRY(vx_txn_add_layer(txn, (struct vx_layer){.kind = VX_LAYER, .chunks = txn->layer->chunks},
+    VX_TRY(vx_txn_add_layer(txn,
+                            (struct vx_layer){.kind = VX_LAYER,
+                                              .chunks = txn->layer->chunks,
+                                              .observed = txn->layer->observed},
                             &fields));
     struct vx_buf *out = vx_txn_echo(txn, 4);
     vx_put_str(vx_key(out, "cloneId"), fields.id);

@@ -134,6 +134,9 @@ enum vx_code vx_cmd_box_copied(struct vx_txn *txn, const struct vx_value *metada
 
     struct vx_motion motion = {.transform = (unsigned)transform};
     motion.offset = vx_sub(to, vx_move_box(motion, box).min);
+    if (moves)
+        VX_TRY(vx_txn_observe(txn, source, box));
+    VX_TRY(vx_txn_observe(txn, target, vx_move_box(motion, box)));
     struct vx_blit blit = {vx_retain(source->chunks), vx_layer_local(source, box),
                            between(source, motion, target), .room = room_of(target)};
     enum vx_code code =

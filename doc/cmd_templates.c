@@ -144,6 +144,11 @@ enum vx_code vx_cmd_template_placed(struct vx_txn *txn, const struct vx_value *m
     struct vx_motion motion = {(unsigned)transform,
                                vx_sub(vx_sub(position, layer->fields.position),
                                       vx_turn((unsigned)transform, template->fields.pivot))};
+    struct vx_summary content;
+    VX_TRY(vx_summarize(template->chunks, txn->work, &content));
+    if (content.voxels)
+        VX_TRY(vx_txn_observe(
+            txn, layer, vx_box_moved(vx_move_box(motion, content.bounds), layer->fields.position)));
     return vx_blit(&(struct vx_blit){template->chunks, vx_all_cells(), motion,
                                      vx_layer_local(layer, vx_world_box()), .yields = !overwrites},
                    &layer->chunks, txn->work);

@@ -136,6 +136,7 @@ static void put_fields(struct vx_buf *out, const struct vx_layer_fields *a,
         {"compositing", a->compositing == b->compositing},
         {"position", vx_point_equal(a->position, b->position)},
         {"pivot", vx_point_equal(a->pivot, b->pivot)},
+        {"generator", vx_str_equal(a->generator, b->generator)},
         {"properties", vx_str_equal(a->properties, b->properties)},
     };
     size_t mark = vx_open_array(out), count = 0;

@@ -151,6 +151,7 @@ void vx_doc_settle(struct vx_doc *doc)
 {
     for (uint32_t i = 0; i < doc->count; i++) {
         vx_tree_settle(&doc->layers[i].chunks);
+        vx_tree_settle(&doc->layers[i].observed);
         settle_table(&doc->layers[i].objects);
     }
     for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)

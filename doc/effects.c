@@ -1,12 +1,13 @@
 #include "doc/effects.h"
 
 #include "doc/announce.h"
+#include "doc/terrain.h"
 
 static bool same_options(const struct vx_layer_fields *a, const struct vx_layer_fields *b)
 {
     return vx_str_equal(a->name, b->name) && vx_str_equal(a->properties, b->properties) &&
            vx_point_equal(a->pivot, b->pivot) && a->compositing == b->compositing &&
-           a->visible == b->visible;
+           a->visible == b->visible && vx_str_equal(a->generator, b->generator);
 }
 
 static void put_fields(struct vx_effects *effects, const struct vx_layer *before,
@@ -29,7 +30,7 @@ enum vx_code vx_put_layer_effects(struct vx_effects *effects, const struct vx_la
 {
     if (!before || before->record != after->record || before->era != after->era)
         put_fields(effects, before, after);
-    if (before && (before->era != after->era || !vx_point_equal(before->anchor, after->anchor)))
+    if (before && (!vx_same_frame(before, after) || before->observed != after->observed))
         effects->beyond_cells = true;
     if (after->kind != VX_OBJECT_LAYER)
         return vx_put_voxel_effects(effects, before ? before->chunks : NULL, after);
@@ -74,7 +75,8 @@ enum vx_code vx_end_with_effects(struct vx_change *change, size_t mark, const st
     size_t list = vx_open_array(vx_key(out, "effects"));
     VX_TRY(vx_put_effects(&effects, before, after));
     vx_close_array(out, list, effects.count);
-    /* An era or an anchor shows in no effect, but the next undo depends on it. */
+    /* An era, an anchor or an observed column shows in no effect, but the next undo depends on it.
+     */
     if (effects.count || effects.beyond_cells)
         change->command_count++;
     else

@@ -20,6 +20,7 @@ enum {
     PIVOT = POSITION + 3,
     COMPOSITING = PIVOT + 3,
     VISIBLE,
+    GENERATOR,
     ITEMS,
 };
 
@@ -27,6 +28,7 @@ struct vx_layer vx_layer_retain(const struct vx_layer *layer)
 {
     vx_retain(layer->record);
     vx_retain(layer->chunks);
+    vx_retain(layer->observed);
     vx_table_retain(&layer->objects);
     return *layer;
 }
@@ -35,6 +37,7 @@ void vx_layer_release(struct vx_layer *layer)
 {
     vx_release(layer->record);
     vx_release(layer->chunks);
+    vx_release(layer->observed);
     vx_table_release(&layer->objects);
 }
 
@@ -51,6 +54,7 @@ enum vx_code vx_layer_write(struct vx_layer *layer, const struct vx_layer_fields
     vx_put_coordinates(&out, fields->pivot);
     vx_put_int(&out, fields->compositing);
     vx_put_bool(&out, fields->visible);
+    vx_put_bin(&out, fields->generator);
     struct vx_record *record = out.failed ? NULL : vx_record_new(vx_buf_str(&out));
     vx_buf_free(&out);
     enum vx_code code = record ? vx_layer_read(layer, record, error) : vx_out_of_memory(error);
@@ -60,8 +64,9 @@ enum vx_code vx_layer_write(struct vx_layer *layer, const struct vx_layer_fields
 
 static bool is_layer(const struct vx_value *value)
 {
-    static const enum vx_type types[ITEMS] = {VX_STR, VX_STR, VX_STR, VX_BIN, VX_INT, VX_INT,
-                                              VX_INT, VX_INT, VX_INT, VX_INT, VX_INT, VX_BOOL};
+    static const enum vx_type types[ITEMS] = {VX_STR, VX_STR,  VX_STR, VX_BIN, VX_INT,
+                                              VX_INT, VX_INT,  VX_INT, VX_INT, VX_INT,
+                                              VX_INT, VX_BOOL, VX_BIN};
     return vx_value_has_shape(value, types, ITEMS) &&
            (uint64_t)value->items[COMPOSITING].integer <= VX_REPLACE;
 }
@@ -80,6 +85,7 @@ enum vx_code vx_layer_read(struct vx_layer *layer, struct vx_record *record, str
             .name = vx_value_str(&items[NAME]),
             .rank = vx_value_str(&items[RANK]),
             .properties = vx_value_str(&items[PROPERTIES]),
+            .generator = vx_value_str(&items[GENERATOR]),
             .position = vx_point_in(&items[POSITION]),
             .pivot = vx_point_in(&items[PIVOT]),
             .compositing = (unsigned)items[COMPOSITING].integer,
@@ -97,7 +103,7 @@ void vx_put_layer(struct vx_buf *out, const struct vx_layer *layer, size_t more)
 {
     static const size_t pairs[] = {[VX_LAYER] = 8, [VX_TEMPLATE] = 5, [VX_OBJECT_LAYER] = 3};
     const struct vx_layer_fields *fields = &layer->fields;
-    vx_put_map(out, pairs[layer->kind] + more);
+    vx_put_map(out, pairs[layer->kind] + (fields->generator.size > 0) + more);
     vx_put_str(vx_key(out, layer->kind == VX_OBJECT_LAYER ? "name" : "id"), fields->id);
     vx_put_uint(vx_key(out, "handle"), layer->handle);
     if (layer->kind != VX_TEMPLATE)
@@ -112,5 +118,7 @@ void vx_put_layer(struct vx_buf *out, const struct vx_layer *layer, size_t more)
         vx_put_text(vx_key(out, "compositing"), vx_compositing_names[fields->compositing]);
         vx_put_point(vx_key(out, "position"), fields->position);
     }
+    if (fields->generator.size)
+        vx_buf_append_str(vx_key(out, "generator"), fields->generator);
     vx_buf_append_str(vx_key(out, "properties"), fields->properties);
 }

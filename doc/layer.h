@@ -37,6 +37,7 @@ struct vx_layer_fields {
     struct vx_point position, pivot;
     unsigned compositing;
     bool visible;
+    struct vx_str generator; /* A map like `properties`, or empty. */
 };
 
 struct vx_layer {
@@ -45,6 +46,7 @@ struct vx_layer {
     struct vx_layer_fields fields; /* Its strings lie in `record`. */
     struct vx_record *record;
     struct vx_part *chunks;
+    struct vx_part *observed; /* "doc/terrain.h" */
     struct vx_table objects;
 
     /* For undo, which follows cells through later changes. A cell's local position plus `anchor`

@@ -2,17 +2,12 @@
 #include "doc/preset.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "doc/announce.h"
 
-/* A block's tile in the atlas has the number of its id. The tiles behind those are further sides.
- */
 enum {
-    ATLAS_COLUMNS = 8,
-    TILE_PIXELS = 16,
-    GRASS_TOP = 37,
-    LOG_END = 38,
-    FIRST_SHAPED_ID = 64,
+    FIRST_SHAPED_ID = 64
 };
 
 enum nature {
@@ -31,7 +26,7 @@ static const struct block {
     unsigned top, bottom; /* Tiles, where they differ from the sides. */
 } blocks[] = {
     {"stone", "#7f7f82", BUILDING, 0, 0},
-    {"grass", "#6aa843", BUILDING, GRASS_TOP, 3},
+    {"grass", "#6aa843", BUILDING, VX_GRASS_TOP, 3},
     {"dirt", "#86603f", BUILDING, 0, 0},
     {"cobblestone", "#6f7072", BUILDING, 0, 0},
     {"planks", "#b28d55", BUILDING, 0, 0},
@@ -46,7 +41,7 @@ static const struct block {
     {"gold ore", "#a39a6a", SOLID, 0, 0},
     {"iron ore", "#96877c", SOLID, 0, 0},
     {"coal ore", "#5e5e60", SOLID, 0, 0},
-    {"log", "#6a5130", BUILDING, LOG_END, LOG_END},
+    {"log", "#6a5130", BUILDING, VX_LOG_END, VX_LOG_END},
     {"leaves", "#3f8a2c", FOLIAGE, 0, 0},
     {"sponge", "#cbc94d", SOLID, 0, 0},
     {"glass", "#cfeef555", GLASS, 0, 0},
@@ -71,8 +66,8 @@ static const struct block {
 static void put_tile(struct vx_buf *out, unsigned tile)
 {
     vx_put_array(out, 2);
-    vx_put_uint(out, tile % ATLAS_COLUMNS);
-    vx_put_uint(out, tile / ATLAS_COLUMNS);
+    vx_put_uint(out, tile % VX_ATLAS_COLUMNS);
+    vx_put_uint(out, tile / VX_ATLAS_COLUMNS);
 }
 
 static void put_block(struct vx_buf *out, unsigned id, const struct block *block,
@@ -103,21 +98,25 @@ static void put_block(struct vx_buf *out, unsigned id, const struct block *block
     }
 }
 
-static void put_classic(struct vx_buf *out)
+static void put_classic(struct vx_buf *out, const struct vx_generator *terrain, const char *atlas)
 {
     const struct block *end = blocks + sizeof blocks / sizeof *blocks;
     size_t mark = vx_open_array(out);
     vx_put_action(out, "added", 2);
     vx_put_text(vx_key(out, "layerId"), "ground");
-    vx_put_map(vx_key(out, "metadata"), 1);
+    vx_put_map(vx_key(out, "metadata"), terrain ? 2 : 1);
     vx_put_text(vx_key(out, "name"), "Ground");
+    if (terrain) {
+        vx_put_map(vx_key(out, "options"), 1);
+        vx_put_generator(vx_key(out, "generator"), *terrain);
+    }
     vx_put_action(out, "blockset-added", 1);
     vx_put_map(vx_key(out, "blockset"), 5);
     vx_put_text(vx_key(out, "id"), "classic");
-    vx_put_text(vx_key(out, "src"), "classic.png");
-    vx_put_uint(vx_key(out, "tileSize"), TILE_PIXELS);
-    vx_put_uint(vx_key(out, "cols"), ATLAS_COLUMNS);
-    vx_put_uint(vx_key(out, "rows"), LOG_END / ATLAS_COLUMNS + 1);
+    vx_put_text(vx_key(out, "asset"), atlas);
+    vx_put_uint(vx_key(out, "tileSize"), VX_TILE_PIXELS);
+    vx_put_uint(vx_key(out, "cols"), VX_ATLAS_COLUMNS);
+    vx_put_uint(vx_key(out, "rows"), VX_ATLAS_ROWS);
     for (const struct block *block = blocks; block < end; block++)
         put_block(out, (unsigned)(block - blocks) + 1, block, "",
                   block->nature == PLANT ? "poleY" : "cube");
@@ -132,15 +131,43 @@ static void put_classic(struct vx_buf *out)
     vx_close_array(out, mark, 2 + (size_t)(end - blocks) + id - FIRST_SHAPED_ID);
 }
 
-enum vx_code vx_put_preset(struct vx_buf *out, const struct vx_value *params,
-                           struct vx_error *error)
+void vx_put_preset(struct vx_buf *out, const struct vx_preset *preset, const char *atlas)
 {
-    static const char *const names[] = {"classic", NULL};
-    unsigned choice = 0;
-    VX_TRY(vx_get_choice(params, "preset", names, &choice, error));
-    if (vx_field(params, "preset"))
-        put_classic(out);
+    if (preset->is_classic)
+        put_classic(out, preset->has_terrain ? &preset->terrain : NULL, atlas);
     else
         vx_put_array(out, 0);
-    return vx_buf_check(out, error);
+}
+
+static struct vx_texel color_of(const struct block *block)
+{
+    unsigned long bits = strtoul(block->color + 1, NULL, 16);
+    if (strlen(block->color) == strlen("#rrggbb"))
+        bits = bits << 8 | UINT8_MAX;
+    return (struct vx_texel){(uint8_t)(bits >> 24), (uint8_t)(bits >> 16), (uint8_t)(bits >> 8),
+                             (uint8_t)bits};
+}
+
+void vx_draw_classic(struct vx_atlas *atlas)
+{
+    for (unsigned i = 0; i < sizeof blocks / sizeof *blocks; i++) {
+        vx_draw_tile(atlas, i + 1, color_of(&blocks[i]));
+        if (blocks[i].top)
+            vx_draw_tile(atlas, blocks[i].top, color_of(&blocks[i]));
+    }
+}
+
+enum vx_code vx_read_preset(const struct vx_value *params, struct vx_preset *preset,
+                            struct vx_error *error)
+{
+    static const char *const names[] = {"classic", NULL};
+    const struct vx_value *generator = vx_field(params, "generator");
+    unsigned choice = 0;
+    VX_TRY(vx_get_choice(params, "preset", names, &choice, error));
+    *preset = (struct vx_preset){vx_field(params, "preset"), .has_terrain = generator};
+    if (generator && !preset->is_classic)
+        return vx_fail_at(error, "generator", VX_INVALID, "needs a preset, whose blocks it uses");
+    return generator ? vx_within(vx_read_generator(generator, &preset->terrain, error), error,
+                                 "generator")
+                     : VX_OK;
 }

@@ -3,6 +3,7 @@
 #include "doc/blit.h"
 #include "doc/fill.h"
 #include "doc/summary.h"
+#include "doc/terrain.h"
 
 struct splicing {
     struct vx_box box;
@@ -83,6 +84,7 @@ static enum vx_code bring_back(struct splicing *splicing, struct vx_doc *doc,
     layer.chunks = NULL;
     layer.objects = (struct vx_table){0};
     vx_retain(layer.record);
+    vx_retain(layer.observed);
     enum vx_code code = splice_layer(splicing, &layer, other);
     if (code == VX_OK && (layer.chunks || layer.objects.count) &&
         (code = vx_make_name_unique(doc, &layer, error)) == VX_OK)
@@ -91,13 +93,51 @@ static enum vx_code bring_back(struct splicing *splicing, struct vx_doc *doc,
     return code;
 }
 
+static enum vx_code observe_box(struct splicing *splicing, struct vx_layer *layer)
+{
+    struct vx_box columns = vx_columns_of(layer, splicing->box);
+    double count = 0;
+    if (!layer->fields.generator.size)
+        return VX_OK;
+    VX_TRY(vx_count_unobserved(layer, columns, splicing->in.work, &count));
+    VX_TRY(vx_check_new_columns(count, splicing->in.work->error));
+    return vx_observe(layer, columns, splicing->in.work, &columns);
+}
+
+/* Terrain that was generated since `then` goes back to how it was generated. If the two have their
+ * terrain in different places, what one has not observed would be a hole in the other. */
+static enum vx_code match_terrain(struct splicing *splicing, struct vx_layer *layer,
+                                  struct vx_layer *then)
+{
+    bool is_one = then->handle == layer->handle && vx_same_frame(then, layer);
+    if (is_one)
+        VX_TRY(vx_observe_as(then, layer, vx_columns_of(then, splicing->box), splicing->in.work));
+    if (is_one && vx_point_equal(then->fields.position, layer->fields.position))
+        return VX_OK;
+    VX_TRY(observe_box(splicing, then));
+    return observe_box(splicing, layer);
+}
+
+/* `other` may be NULL. */
+static enum vx_code splice_from(struct splicing *splicing, struct vx_layer *layer,
+                                const struct vx_layer *other)
+{
+    struct vx_layer none = {layer->handle, .fields = layer->fields, .anchor = layer->anchor,
+                            .era = layer->era};
+    struct vx_layer then = vx_layer_retain(other ? other : &none);
+    enum vx_code code = match_terrain(splicing, layer, &then);
+    if (code == VX_OK)
+        code = splice_layer(splicing, layer, &then);
+    vx_layer_release(&then);
+    return code;
+}
+
 static enum vx_code splice_all(struct splicing *splicing, struct vx_doc *doc,
                                const struct vx_doc *other)
 {
     for (uint32_t i = 0; i < doc->count; i++) {
-        struct vx_layer *layer = &doc->layers[i], none = {.fields = layer->fields};
-        const struct vx_layer *twin = vx_doc_layer(other, layer->kind, layer->fields.id);
-        VX_TRY(splice_layer(splicing, layer, twin ? twin : &none));
+        struct vx_layer *layer = &doc->layers[i];
+        VX_TRY(splice_from(splicing, layer, vx_doc_layer(other, layer->kind, layer->fields.id)));
     }
     for (uint32_t i = 0; i < other->count; i++)
         if (!vx_doc_layer(doc, other->layers[i].kind, other->layers[i].fields.id))

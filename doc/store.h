@@ -183,9 +183,10 @@ struct vx_store {
     enum vx_code (*list)(struct vx_store *store, bool deleted, vx_doc_visitor *visit, void *context,
                          struct vx_error *error);
 
-    /* Adds a document durably, with its first revisions unless `first->count` is 0. */
+    /* Adds a document durably, with its first revisions unless `first->count` is 0, and a small
+     * asset unless that is empty. */
     enum vx_code (*create)(struct vx_store *store, const char *name, const struct vx_log_row *first,
-                           struct vx_error *error);
+                           struct vx_str asset, struct vx_error *error);
 
     /* A document must be closed before it is opened again. */
     enum vx_code (*open)(struct vx_store *store, const char *name, struct vx_stored **stored,
@@ -238,6 +239,8 @@ struct vx_store {
     /* Gives "" for a peer that is no user. */
     enum vx_code (*name_peer)(struct vx_stored *stored, uint64_t peer,
                               char user[VX_MAX_NAME_BYTES + 1], struct vx_error *error);
+
+    struct vx_asset (*describe_asset)(struct vx_str bytes);
 
     /* Gives the document an asset of 1 to VX_MAX_ASSET_BYTES, durably, and describes it. One that
      * it has already takes no more room. VX_TOO_LARGE if it has no room left. */

@@ -14,10 +14,12 @@ struct vx_txn {
     struct vx_work *work;
     struct vx_error *error;
     bool is_replay;
+    bool generates; /* Only the authority does, and only the first time. */
     /* It replays what the authority has decided, on content that may be partly out of date. */
     bool is_mirror;
     const struct vx_area *area; /* Writes outside it are dropped. May be NULL. */
     double chunks_touched;      /* By the submit's bulk commands so far. */
+    double columns_generated;
     size_t inflated_bytes;
 
     /* Of the command at hand: */
@@ -109,6 +111,18 @@ vx_command vx_cmd_box_filled;
 
 /* cmd_move.c */
 vx_command vx_cmd_merged, vx_cmd_position_rebased, vx_cmd_layer_transformed, vx_cmd_box_copied;
+
+/* cmd_terrain.c */
+vx_command vx_cmd_terrain_generated;
+
+/* Generates the terrain in a box of the world, before a command writes there. */
+enum vx_code vx_txn_observe(struct vx_txn *txn, struct vx_layer *layer, struct vx_box box);
+
+/* Peers cannot work out commands that met such terrain, so this replaces all by their effects. */
+enum vx_code vx_txn_spell_terrain(struct vx_txn *txn);
+
+/* Ends the generator of each layer whose keys have changed their meaning since `before`. */
+enum vx_code vx_txn_end_terrain(struct vx_txn *txn, const struct vx_doc *before);
 
 /* cmd_chunks.c */
 vx_command vx_cmd_chunks_replaced;

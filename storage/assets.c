@@ -1,5 +1,6 @@
 #include "storage/assets.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 #include <openssl/sha.h>
@@ -8,7 +9,7 @@ enum {
     PIECE_BYTES = 256 << 10
 };
 
-static struct vx_asset describe(struct vx_str bytes)
+struct vx_asset vx_describe_asset(struct vx_str bytes)
 {
     struct vx_asset asset = {.size = bytes.size};
     unsigned char digest[SHA256_DIGEST_LENGTH] = {0};
@@ -47,7 +48,7 @@ static enum vx_code read_asset(struct vx_db *db, uint64_t doc, const char *hash,
     VX_TRY(vx_db_query(db, "SELECT bytes FROM pieces WHERE hash = ? ORDER BY number",
                        VX_ARGUMENTS(vx_text(vx_str(hash))), add_piece, bytes, error));
     VX_TRY(vx_buf_check(bytes, error));
-    struct vx_asset found = describe(vx_buf_str(bytes));
+    struct vx_asset found = vx_describe_asset(vx_buf_str(bytes));
     return strcmp(found.hash, hash) == 0
                ? VX_OK
                : vx_fail(error, VX_STORAGE,
@@ -93,7 +94,8 @@ enum vx_code vx_check_assets(struct vx_db *db, uint64_t doc, struct vx_work *wor
     for (size_t i = 0; code == VX_OK && i < VX_COUNT(&all, struct vx_asset); i++) {
         bytes.size = 0;
         if ((code = vx_spend(work, VX_COST_PART)) == VX_OK)
-            code = read_asset(db, doc, VX_ITEMS(&all, struct vx_asset)[i].hash, &bytes, work->error);
+            code =
+                read_asset(db, doc, VX_ITEMS(&all, struct vx_asset)[i].hash, &bytes, work->error);
     }
     vx_buf_free(&all);
     vx_buf_free(&bytes);
@@ -140,6 +142,20 @@ static enum vx_code check_room(struct vx_stored *stored, const struct vx_asset *
     return VX_OK;
 }
 
+static const char writing_piece[] = "REPLACE INTO pieces VALUES (?, ?, ?)",
+                  writing_asset[] = "REPLACE INTO assets VALUES (?, ?, ?)";
+
+enum vx_code vx_add_small_asset(struct vx_db *db, uint64_t doc, struct vx_str bytes,
+                                struct vx_error *error)
+{
+    struct vx_asset asset = vx_describe_asset(bytes);
+    struct vx_value hash = vx_text(vx_str(asset.hash));
+    assert(bytes.size <= PIECE_BYTES);
+    VX_TRY(vx_db_run(db, writing_piece, VX_ARGUMENTS(hash, vx_number(0), vx_blob(bytes)), error));
+    return vx_db_run(db, writing_asset, VX_ARGUMENTS(vx_number(doc), hash, vx_number(asset.size)),
+                     error);
+}
+
 /* Under `uploading`. Pieces that are there are written again, which mends them. */
 static enum vx_code write_asset(struct vx_stored *stored, struct vx_str bytes,
                                 const struct vx_asset *asset, struct vx_error *error)
@@ -150,11 +166,11 @@ static enum vx_code write_asset(struct vx_stored *stored, struct vx_str bytes,
     for (size_t at = 0; at < bytes.size; at += PIECE_BYTES) {
         struct vx_str piece = {bytes.bytes + at,
                                bytes.size - at < PIECE_BYTES ? bytes.size - at : PIECE_BYTES};
-        VX_TRY(vx_index_change(index, "REPLACE INTO pieces VALUES (?, ?, ?)",
+        VX_TRY(vx_index_change(index, writing_piece,
                                VX_ARGUMENTS(hash, vx_number(at / PIECE_BYTES), vx_blob(piece)),
                                error));
     }
-    return vx_index_change(index, "REPLACE INTO assets VALUES (?, ?, ?)",
+    return vx_index_change(index, writing_asset,
                            VX_ARGUMENTS(vx_number(stored->number), hash, vx_number(asset->size)),
                            error);
 }
@@ -165,7 +181,7 @@ enum vx_code vx_store_put_asset(struct vx_stored *stored, struct vx_str bytes,
     struct vx_folder *folder = vx_folder_of(stored);
     struct vx_buf present = {0};
     struct vx_error ignored;
-    *asset = describe(bytes);
+    *asset = vx_describe_asset(bytes);
     enum vx_code code = vx_store_get_asset(stored, asset->hash, &present, &ignored);
     vx_buf_free(&present);
     if (code == VX_OK)
@@ -185,9 +201,9 @@ enum vx_code vx_store_drop_asset(struct vx_stored *stored, struct vx_asset *asse
     if (code == VX_OK)
         code = find_size(index->writer, stored->number, asset->hash, &asset->size, error);
     if (code == VX_OK)
-        code = vx_db_run(index->writer, "DELETE FROM assets WHERE doc = ? AND hash = ?",
-                         VX_ARGUMENTS(vx_number(stored->number), vx_text(vx_str(asset->hash))),
-                         error);
+        code =
+            vx_db_run(index->writer, "DELETE FROM assets WHERE doc = ? AND hash = ?",
+                      VX_ARGUMENTS(vx_number(stored->number), vx_text(vx_str(asset->hash))), error);
     VX_TRY(vx_index_finish(index, code, error));
     return vx_sweep_assets(vx_folder_of(stored), error);
 }

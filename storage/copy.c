@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "doc/generator.h"
 #include "doc/summary.h"
 #include "storage/pointers.h"
 #include "storage/root.h"
@@ -72,8 +73,11 @@ static enum vx_code forward(struct vx_copier *copier, struct vx_part **slot, str
     struct vx_part *part = vx_part_saved(*slot) ? vx_part_saved(*slot) : *slot;
     struct vx_address address;
     struct vx_summary summary;
-    VX_TRY(vx_visited_find(copier->copied, identity_of(part), &address, work->error));
-    if (!address.file) {
+    if (vx_is_generated(part))
+        address = vx_address_of(part);
+    else
+        VX_TRY(vx_visited_find(copier->copied, identity_of(part), &address, work->error));
+    if (!address.file && !vx_is_generated(part)) {
         VX_TRY(copy_record(copier, part, &address, work));
         VX_TRY(vx_visited_add(copier->copied, identity_of(part), address, work->error));
     }
@@ -113,6 +117,7 @@ enum vx_code vx_copy_version(struct vx_copier *copier, struct vx_doc *doc,
     for (uint32_t i = 0; i < doc->count; i++) {
         VX_TRY(forward_fields(copier, &doc->layers[i], work));
         VX_TRY(forward(copier, &doc->layers[i].chunks, work));
+        VX_TRY(forward(copier, &doc->layers[i].observed, work));
         VX_TRY(forward_table(copier, &doc->layers[i].objects, work));
     }
     for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)

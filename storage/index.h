@@ -101,7 +101,8 @@ enum vx_code vx_index_check_name(struct vx_db *db, const char *name, struct vx_e
 
 /* index_write.c */
 enum vx_code vx_index_create(struct vx_index *index, const char *name,
-                             const struct vx_log_row *first, struct vx_error *error);
+                             const struct vx_log_row *first, struct vx_str asset,
+                             struct vx_error *error);
 enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
                              struct vx_error *error);
 

@@ -1,3 +1,4 @@
+#include "storage/assets.h"
 #include "storage/index.h"
 
 static enum vx_code write_log(struct vx_db *db, uint64_t doc, const struct vx_log_row *row,
@@ -178,7 +179,8 @@ enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writ
 }
 
 enum vx_code vx_index_create(struct vx_index *index, const char *name,
-                             const struct vx_log_row *first, struct vx_error *error)
+                             const struct vx_log_row *first, struct vx_str asset,
+                             struct vx_error *error)
 {
     struct vx_db *db = index->writer;
     uint64_t doc = 0;
@@ -187,6 +189,8 @@ enum vx_code vx_index_create(struct vx_index *index, const char *name,
         code = vx_index_add_doc(db, name, &doc, error);
     if (code == VX_OK && first->count)
         code = write_log(db, doc, first, error);
+    if (code == VX_OK && asset.size)
+        code = vx_add_small_asset(db, doc, asset, error);
     return vx_index_finish(index, code, error);
 }
 

@@ -1,4 +1,5 @@
 #include "doc/chunk_codec.h"
+#include "doc/generator.h"
 #include "doc/summary.h"
 #include "storage/compression.h"
 #include "storage/parts.h"
@@ -73,11 +74,28 @@ static enum vx_code decode(struct loading *loading, const struct vx_part *stub,
     return vx_read_node(&value, (struct vx_node *)*part, loading->error);
 }
 
+/* The cache knows it by its content, as the address does not tell one chunk from the next. */
+static enum vx_code load_generated(struct vx_parts *parts, const struct vx_part *stub,
+                                   struct vx_work *work, struct vx_part **part)
+{
+    struct vx_address key = {.offset = (uint32_t)(stub->summary.hash >> 32),
+                             .checksum = (uint32_t)stub->summary.hash};
+    if ((*part = vx_cache_get(parts->cache, &parts->shelf, key)))
+        return VX_OK;
+    if (!vx_may_block(work))
+        return VX_SLOW;
+    VX_TRY(vx_generate_again(stub, work, part));
+    vx_cache_put(parts->cache, &parts->shelf, key, *part);
+    return VX_OK;
+}
+
 enum vx_code vx_load_part(struct vx_source *source, struct vx_part *stub, struct vx_work *work,
                           struct vx_part **part)
 {
     struct vx_parts *parts = (struct vx_parts *)source;
     struct vx_address address = vx_address_of(stub);
+    if (vx_is_generated(stub))
+        return load_generated(parts, stub, work, part);
     if ((*part = vx_cache_get(parts->cache, &parts->shelf, address)))
         return VX_OK;
     if (!vx_may_block(work))

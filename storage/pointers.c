@@ -1,5 +1,6 @@
 #include "storage/pointers.h"
 
+#include "doc/generator.h"
 #include "doc/pack.h"
 
 enum {
@@ -88,6 +89,8 @@ enum vx_code vx_read_pointer(const struct vx_value *value, struct vx_part **stub
 
 static bool same_record(const struct vx_part *a, const struct vx_part *b)
 {
+    if (vx_is_generated(a) && vx_is_generated(b))
+        return a->summary.hash == b->summary.hash;
     return vx_address_of(a).file == vx_address_of(b).file &&
            vx_address_of(a).offset == vx_address_of(b).offset;
 }

@@ -10,6 +10,7 @@ enum {
     ANCHOR,
     FIELDS = ANCHOR + 3,
     CHUNKS,
+    OBSERVED,
     OBJECTS,
     LAYER_ITEMS,
 };
@@ -46,6 +47,7 @@ void vx_put_root(struct vx_buf *out, const struct vx_doc *doc)
         vx_put_coordinates(out, layer->anchor);
         vx_put_pointer(out, vx_part_saved(&layer->record->part));
         vx_put_pointer(out, vx_part_saved(layer->chunks));
+        vx_put_pointer(out, vx_part_saved(layer->observed));
         put_table(out, &layer->objects);
     }
     vx_put_array(out, VX_DOC_LISTS);
@@ -95,6 +97,7 @@ static enum vx_code read_layer(const struct vx_value *value, struct vx_layer *la
     layer->anchor = vx_point_in(&items[ANCHOR]);
     struct vx_part *stub = NULL, *fields = NULL;
     VX_TRY(read_tree(&items[CHUNKS], &layer->chunks, work->error));
+    VX_TRY(read_tree(&items[OBSERVED], &layer->observed, work->error));
     VX_TRY(read_table(&items[OBJECTS], &layer->objects, work->error));
     VX_TRY(vx_read_pointer(&items[FIELDS], &stub, work->error));
     enum vx_code code = vx_load_as(stub, VX_RECORD, work, &fields);

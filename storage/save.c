@@ -91,6 +91,7 @@ static enum vx_code save_doc(struct saving *saving, struct vx_doc *doc, struct v
     for (uint32_t i = 0; i < doc->count; i++) {
         VX_TRY(save_part(saving, &doc->layers[i].record->part));
         VX_TRY(save_part(saving, doc->layers[i].chunks));
+        VX_TRY(save_part(saving, doc->layers[i].observed));
         VX_TRY(save_table(saving, &doc->layers[i].objects));
     }
     for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)

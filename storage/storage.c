@@ -50,9 +50,9 @@ static enum vx_code list(struct vx_store *store, bool deleted, vx_doc_visitor *v
 }
 
 static enum vx_code create(struct vx_store *store, const char *name, const struct vx_log_row *first,
-                           struct vx_error *error)
+                           struct vx_str asset, struct vx_error *error)
 {
-    return vx_index_create(vx_store_index(store), name, first, error);
+    return vx_index_create(vx_store_index(store), name, first, asset, error);
 }
 
 static enum vx_code open_doc(struct vx_store *store, const char *name, struct vx_stored **stored,
@@ -253,6 +253,7 @@ static enum vx_code open_store(const char *folder, size_t cache_bytes, struct vx
                                        .sweep = vx_store_sweep,
                                        .fork = vx_store_fork,
                                        .purge = vx_store_purge,
+                                       .describe_asset = vx_describe_asset,
                                        .put_asset = vx_store_put_asset,
                                        .get_asset = vx_store_get_asset,
                                        .list_assets = vx_store_list_assets,

@@ -1,10 +1,11 @@
 #include "storage/walk.h"
 
+#include "doc/generator.h"
 #include "doc/tree.h"
 
 static enum vx_code walk_tree(struct vx_walk *walk, struct vx_part *stub)
 {
-    if (!stub)
+    if (!stub || vx_is_generated(stub))
         return VX_OK;
     struct vx_part *loaded = NULL;
     enum vx_code code = walk->enter(walk, stub, &loaded);
@@ -28,6 +29,7 @@ enum vx_code vx_walk_version(struct vx_walk *walk, const struct vx_doc *doc)
     for (uint32_t i = 0; i < doc->count; i++) {
         VX_TRY(walk_tree(walk, vx_part_saved(&doc->layers[i].record->part)));
         VX_TRY(walk_tree(walk, doc->layers[i].chunks));
+        VX_TRY(walk_tree(walk, doc->layers[i].observed));
         VX_TRY(walk_table(walk, &doc->layers[i].objects));
     }
     for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)

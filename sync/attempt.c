@@ -58,14 +58,6 @@ static enum vx_code check_fit(const struct vx_change *change, struct vx_work *wo
     return VX_OK;
 }
 
-static void forget_commands(struct vx_change *change)
-{
-    vx_buf_reset(&change->commands);
-    vx_buf_reset(&change->effects);
-    change->command_count = 0;
-    change->beyond_cells = change->by_reference = true;
-}
-
 /* What does not fit goes out as its effects, with stale boxes for all voxels. If even those do not,
  * peers get a fresh state. */
 static enum vx_code shrink_to_fit(struct vx_change *change, const struct vx_doc *after,
@@ -75,16 +67,23 @@ static enum vx_code shrink_to_fit(struct vx_change *change, const struct vx_doc 
     VX_TRY(check_fit(change, work, &fits));
     if (fits)
         return VX_OK;
-    forget_commands(change);
+    vx_change_forget_commands(change);
     VX_TRY(vx_add_bare_effects(change, change->before, after, work));
     VX_TRY(vx_buf_check(&change->commands, work->error));
     VX_TRY(check_fit(change, work, &fits));
     if (!fits) {
-        forget_commands(change);
+        vx_change_forget_commands(change);
         vx_put_action(&change->commands, "reset", 0);
         change->command_count = 1;
     }
     return VX_OK;
+}
+
+static enum vx_code make_fit(struct vx_doc **doc, struct vx_change *change, struct vx_work *work)
+{
+    /* What was too large for memory once would be so again in a replay. */
+    change->by_reference |= work->spilled_bytes > 0;
+    return vx_change_conclude(change, doc, shrink_to_fit(change, *doc, work), work->error);
 }
 
 static enum vx_code run_errand(struct vx_attempt *attempt, struct vx_doc **doc,
@@ -99,6 +98,8 @@ static enum vx_code run_errand(struct vx_attempt *attempt, struct vx_doc **doc,
     struct vx_carry carry = {.doc = *doc, .work = work};
     if (code == VX_OK)
         code = vx_run_errand(errand, &carry);
+    if (code == VX_OK)
+        code = vx_list_new_plots(change->before, *doc, work, &change->plots);
     if (errand->command)
         code = vx_within_item(code, work->error, "commands", 0);
     attempt->left_alone = carry.forces ? 0 : carry.left_alone;
@@ -125,13 +126,26 @@ enum vx_code vx_attempt(struct vx_attempt *attempt, struct vx_doc **doc, struct 
         VX_TRY(vx_get(attempt->fields, "commands", VX_REQUIRED, VX_ARRAY, &commands, work->error));
     VX_TRY(read_group(attempt, work->error));
     VX_TRY(vx_get_count(attempt->fields, "ifRevision", VX_OPTIONAL, &expected, work->error));
-    if (expected != attempt->base)
+    if (expected < attempt->edited || expected > attempt->base)
         return vx_fail_at(work->error, "ifRevision", VX_CONFLICT,
                           "the document is at revision %" PRIu64 ", not %" PRIu64, attempt->base,
                           expected);
     VX_TRY(commands ? vx_apply(doc, commands->items, commands->size, change, work)
                     : run_errand(attempt, doc, change, work));
-    /* What was too large for memory once would be so again in a replay. */
-    change->by_reference |= work->spilled_bytes > 0;
-    return vx_change_conclude(change, doc, shrink_to_fit(change, *doc, work), work->error);
+    return make_fit(doc, change, work);
+}
+
+enum vx_code vx_attempt_generation(struct vx_doc **doc, struct vx_change *change,
+                                   struct vx_work *work)
+{
+    struct vx_buf plots = change->plots;
+    change->plots = (struct vx_buf){0};
+    vx_doc_release(*doc);
+    *doc = vx_doc_retain(change->before);
+    vx_change_reset(change);
+    work->grown_bytes = work->spilled_bytes = work->touched_chunks = 0;
+    enum vx_code code = vx_generate(doc, VX_ITEMS(&plots, struct vx_plot),
+                                    VX_COUNT(&plots, struct vx_plot), change, work);
+    vx_buf_free(&plots);
+    return code == VX_OK ? make_fit(doc, change, work) : code;
 }

@@ -7,7 +7,8 @@
 struct vx_attempt {
     struct vx_errand errand;       /* Its deed says what kind of submit this is. */
     const struct vx_value *fields; /* Of the message, or the request's parameters. */
-    uint64_t base;                 /* The revision that it meets. */
+    uint64_t base;                 /* The revision that it meets, */
+    uint64_t edited;               /* and the last that was no generation. */
 
     uint64_t group; /* A hash of its `group`, or 0. */
     uint64_t left_alone;
@@ -16,6 +17,10 @@ struct vx_attempt {
 /* After a failure `*doc` is as it was. A change that is `by_reference` comes only from a worker. */
 enum vx_code vx_attempt(struct vx_attempt *attempt, struct vx_doc **doc, struct vx_change *change,
                         struct vx_work *work);
+
+/* Takes back an attempt whose change has `plots`, and generates those instead. */
+enum vx_code vx_attempt_generation(struct vx_doc **doc, struct vx_change *change,
+                                   struct vx_work *work);
 
 /* A hash of what the submit asks for, by which a repeat is known. */
 enum vx_code vx_attempt_hash(const struct vx_attempt *attempt, uint64_t *hash,

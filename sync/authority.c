@@ -6,6 +6,7 @@
 #include <utlist.h>
 
 #include "sync/checkpoint.h"
+#include "sync/explore.h"
 #include "sync/peers.h"
 #include "sync/stages.h"
 #include "sync/task.h"
@@ -77,6 +78,7 @@ void vx_authority_forget_past(struct vx_authority *authority)
 void vx_authority_resume(struct vx_authority *authority)
 {
     vx_upkeep_step(authority);
+    vx_explore_wake(authority);
     struct vx_session *session = authority->waiting;
     const struct vx_session *last = session ? session->in_waiting.prev : NULL;
     /* A session that has to wait again goes to the back. Only a failure takes others out. */
@@ -117,6 +119,7 @@ void vx_authority_tick(struct vx_authority *authority, int64_t now_ms)
     vx_stream_trim(authority);
     vx_peers_trim(authority);
     vx_upkeep_tick(authority);
+    vx_explore_wake(authority);
     if (now_ms - authority->unsaved_since_ms >= authority->hub->policy.after_ms)
         vx_checkpoint_start(authority);
 }

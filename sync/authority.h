@@ -24,6 +24,7 @@ struct vx_authority {
     struct vx_stored *stored;
     struct vx_doc *doc;
     uint64_t revision;
+    uint64_t edited_revision; /* The last that was no generation. */
     struct vx_stream stream;
     struct vx_buf epochs; /* Of struct vx_epoch. The last is this opening. */
     bool epoch_written;
@@ -51,6 +52,10 @@ struct vx_authority {
     int64_t used_ms;
     unsigned tasks;
     bool writing; /* A task is applying a submit, and the others wait. */
+
+    /* For explore.c. */
+    int64_t terrain_paid_ms;
+    bool has_waiting_explorer;
 
     /* The version that was last read page by page or in the past. */
     struct vx_doc *past;

@@ -11,9 +11,22 @@ struct trial {
     struct vx_buf reply;
 };
 
+/* The terrain that it would have generated is none of its changes. */
+static enum vx_code observe_before(struct trial *trial, const struct vx_doc *after)
+{
+    VX_TRY(vx_doc_own(&trial->before, &trial->task.work));
+    for (uint32_t i = 0; i < after->layer_count; i++) {
+        struct vx_layer *was = vx_doc_twin(trial->before, after->layers[i].handle, i);
+        if (was)
+            VX_TRY(vx_observe_as(was, &after->layers[i], vx_all_keys(), &trial->task.work));
+    }
+    return VX_OK;
+}
+
 static enum vx_code describe(struct trial *trial, const struct vx_doc *after, struct vx_buf *result)
 {
     const struct vx_attempt *attempt = &trial->submit.attempt;
+    VX_TRY(observe_before(trial, after));
     vx_put_map(result, attempt->left_alone ? 3 : 2);
     vx_put_uint(vx_key(result, "revision"), attempt->base);
     if (attempt->left_alone)

@@ -25,8 +25,22 @@ static enum vx_code queue_chunks(struct vx_session *session)
     return queue(session, VX_ITEM_CHUNKS);
 }
 
+/* `shown` is the version from which the area is served. Later ones may have come meanwhile. */
+static void start_exploring(struct vx_session *session, const struct vx_doc *shown)
+{
+    session->feed.explores =
+        session->feed.area.kind == VX_AREA_BOX &&
+        (vx_has_new_terrain(NULL, shown) || vx_has_new_terrain(NULL, session->authority->doc));
+}
+
+enum vx_code vx_feed_release(struct vx_session *session)
+{
+    return session->feed.owes_synced ? queue_chunks(session) : VX_OK;
+}
+
 enum vx_code vx_feed_start(struct vx_session *session, bool with_state)
 {
+    start_exploring(session, session->authority->doc);
     session->feed.lacks_state = false;
     session->feed.state = (struct vx_describing){0};
     if (with_state && !session->ended) {
@@ -63,6 +77,7 @@ bool vx_feed_switch(struct vx_session *session)
     feed->area = feed->next_area;
     feed->area_changes = false;
     feed->is_awaited = true;
+    start_exploring(session, item->doc);
     struct vx_buf *out = &session->hub->message;
     vx_put_map(out, 2);
     vx_put_text(vx_key(out, "type"), "area");
@@ -217,9 +232,11 @@ enum vx_code vx_feed_advance(struct vx_session *session, bool *synced)
     feed->queued = false;
     if (feed->lacks_state)
         return vx_feed_start(session, true);
-    *synced = !feed->wanted.size && !feed->area_changes;
+    bool is_served = !feed->wanted.size && !feed->area_changes;
+    feed->owes_synced = is_served && feed->explores && vx_can_write(session->authority);
+    *synced = is_served && !feed->owes_synced;
     feed->is_awaited &= !*synced;
-    if (!*synced || feed->checks)
+    if (!is_served || feed->checks)
         return queue_chunks(session);
     vx_buf_free(&feed->wanted);
     return VX_OK;

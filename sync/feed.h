@@ -17,6 +17,11 @@ struct vx_feed {
     struct vx_buf wanted; /* Of struct vx_wanted. */
     bool queued;          /* The outbox has an item for chunks. */
     unsigned generation;  /* Of the region files, when it last queued one. */
+
+    bool explores;    /* Its box may have columns to generate, */
+    bool owes_synced; /* for which alone `synced` waits. */
+    uint64_t generated_revision;
+    int64_t terrain_paid_ms;
 };
 
 static inline enum vx_diet vx_feed_diet(const struct vx_feed *feed)
@@ -46,5 +51,8 @@ enum vx_code vx_feed_make(struct vx_session *session);
 
 /* Moves on after that item's bytes have gone out, and says whether `synced` is due. */
 enum vx_code vx_feed_advance(struct vx_session *session, bool *synced);
+
+/* Sends the `synced` that has waited for terrain. */
+enum vx_code vx_feed_release(struct vx_session *session);
 
 void vx_feed_free(struct vx_feed *feed);

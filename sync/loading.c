@@ -2,21 +2,24 @@
 #include "doc/apply.h"
 #include "doc/preset.h"
 #include "sync/entry.h"
+#include "sync/explore.h"
+#include "sync/image.h"
 #include "sync/replay.h"
 #include "sync/task.h"
 
 struct load {
     struct vx_task task;
-    struct vx_buf
-        preset; /* The commands that a new document starts with. Empty if it is not new. */
+    bool creates;
+    struct vx_preset preset;
     int64_t now_ms;
     struct vx_stored *stored;
     struct vx_head head;
     struct vx_version version;
+    uint64_t edited_revision;
 };
 
 /* A preset is the document's first revision, by the peer 0. */
-static enum vx_code create(struct load *load)
+static enum vx_code create_with(struct load *load, struct vx_str preset, struct vx_str atlas)
 {
     struct vx_task *task = &load->task;
     struct vx_arena arena = {0};
@@ -24,9 +27,8 @@ static enum vx_code create(struct load *load)
     struct vx_change change = {0};
     struct vx_buf entries = {0}, details = {0};
     struct vx_doc *doc = vx_doc_new();
-    enum vx_code code =
-        doc ? vx_value_parse(vx_buf_str(&load->preset), &arena, &commands, &task->error)
-            : vx_out_of_memory(&task->error);
+    enum vx_code code = doc ? vx_value_parse(preset, &arena, &commands, &task->error)
+                            : vx_out_of_memory(&task->error);
     if (code == VX_OK)
         code = vx_apply(&doc, commands.items, commands.size, &change, &task->work);
     vx_put_entry(&entries, &details, 1, (struct vx_authorship){0}, &change);
@@ -38,8 +40,8 @@ static enum vx_code create(struct load *load)
                                .entries = vx_buf_str(&entries),
                                .details = vx_buf_str(&details)};
     if (code == VX_OK)
-        code =
-            task->hub->store->create(task->hub->store, task->authority->name, &first, &task->error);
+        code = task->hub->store->create(task->hub->store, task->authority->name, &first, atlas,
+                                        &task->error);
     vx_buf_free(&entries);
     vx_buf_free(&details);
     vx_change_free(&change);
@@ -48,15 +50,33 @@ static enum vx_code create(struct load *load)
     return code;
 }
 
+static enum vx_code create(struct load *load)
+{
+    struct vx_error *error = &load->task.error;
+    struct vx_buf commands = {0}, atlas = {0};
+    enum vx_code code = load->preset.is_classic ? vx_make_classic_atlas(&atlas, error) : VX_OK;
+    struct vx_asset asset = load->task.hub->store->describe_asset(vx_buf_str(&atlas));
+    vx_put_preset(&commands, &load->preset, asset.hash);
+    if (code == VX_OK && (code = vx_buf_check(&commands, error)) == VX_OK)
+        code = create_with(load, vx_buf_str(&commands), vx_buf_str(&atlas));
+    vx_buf_free(&commands);
+    vx_buf_free(&atlas);
+    return code;
+}
+
 static enum vx_code load(struct vx_task *task)
 {
     struct load *load = (struct load *)task;
     struct vx_store *store = task->hub->store;
-    if (load->preset.size)
+    if (load->creates)
         VX_TRY(create(load));
     VX_TRY(store->open(store, task->authority->name, &load->stored, &load->head, &task->error));
     task->work.source = &load->stored->source;
-    return vx_replay(load->stored, &load->version, load->head.revision, &task->work);
+    VX_TRY(vx_replay(load->stored, &load->version, load->head.revision, &task->work));
+    load->edited_revision = load->head.revision;
+    return load->head.revision > load->head.floor && vx_has_new_terrain(NULL, load->version.doc)
+               ? vx_find_last_edit(load->stored, &load->edited_revision, &task->work)
+               : VX_OK;
 }
 
 static enum vx_code loaded(struct vx_task *task)
@@ -64,7 +84,6 @@ static enum vx_code loaded(struct vx_task *task)
     struct load *load = (struct load *)task;
     struct vx_authority *authority = task->authority;
     struct vx_host *host = task->hub->host;
-    vx_buf_free(&load->preset);
     authority->stored = load->stored;
     authority->doc = load->version.doc;
     authority->epochs = load->head.epochs;
@@ -79,6 +98,7 @@ static enum vx_code loaded(struct vx_task *task)
                                                   : load->head.floor};
     authority->last_peer = load->head.last_peer;
     authority->revision = authority->durable_revision = load->head.revision;
+    authority->edited_revision = load->edited_revision;
     authority->saved_revision = load->version.saved_revision;
     authority->saved_ms = load->head.saved_ms;
     authority->unsaved_bytes = vx_work_weight(&task->work);
@@ -98,16 +118,16 @@ static enum vx_code loaded(struct vx_task *task)
     return VX_OK;
 }
 
-/* Takes the buffer. */
-static enum vx_code start(struct vx_authority *authority, struct vx_buf *preset,
+/* With a `preset`, it creates the document first. */
+static enum vx_code start(struct vx_authority *authority, const struct vx_preset *preset,
                           struct vx_error *error)
 {
     struct load *task = vx_task_new(sizeof *task, authority, load, loaded);
-    if (!task) {
-        vx_buf_free(preset);
+    if (!task)
         return vx_out_of_memory(error);
-    }
-    task->preset = *preset;
+    task->creates = preset;
+    if (preset)
+        task->preset = *preset;
     task->now_ms = vx_now_ms(authority->hub);
     authority->state = VX_LOADING;
     authority->is_forked_to = false;
@@ -117,16 +137,13 @@ static enum vx_code start(struct vx_authority *authority, struct vx_buf *preset,
 
 enum vx_code vx_authority_load(struct vx_authority *authority, struct vx_error *error)
 {
-    return start(authority, &(struct vx_buf){0}, error);
+    return start(authority, NULL, error);
 }
 
 enum vx_code vx_authority_create(struct vx_authority *authority, const struct vx_value *params,
                                  struct vx_error *error)
 {
-    struct vx_buf preset = {0};
-    enum vx_code code = vx_put_preset(&preset, params, error);
-    if (code == VX_OK)
-        return start(authority, &preset, error);
-    vx_buf_free(&preset);
-    return code;
+    struct vx_preset preset;
+    VX_TRY(vx_read_preset(params, &preset, error));
+    return start(authority, &preset, error);
 }

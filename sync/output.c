@@ -6,6 +6,7 @@
 
 #include "doc/pack.h"
 #include "sync/backlog.h"
+#include "sync/explore.h"
 #include "sync/requests.h"
 
 /* A step that adds to the frame gives VX_OK, VX_STOP if the frame is full, VX_WAIT or VX_SLOW if it
@@ -185,6 +186,10 @@ static enum vx_code add_next(struct frame *frame)
     struct vx_item *item = session->outbox.items;
     if (session->busy[VX_OUTPUT] || (!item && (session->ended || !session->peer)))
         return VX_SLOW;
+    if (!item && session->feed.explores && session->sent >= session->authority->durable_revision) {
+        VX_TRY(vx_explore(session));
+        item = session->outbox.items;
+    }
     if (!item || session->sent < item->revision)
         return add_revisions(frame, item ? item->revision : UINT64_MAX);
     return is_settled(session, item->batch) ? add_item(frame, item) : VX_SLOW;

@@ -4,6 +4,7 @@
 #include "doc/pack.h"
 #include "sync/checkpoint.h"
 #include "sync/epochs.h"
+#include "sync/explore.h"
 #include "sync/peers.h"
 #include "sync/stages.h"
 #include "sync/submit.h"
@@ -57,6 +58,19 @@ static struct vx_link restack(struct vx_peer_row *peer, const struct vx_attempt 
     return link;
 }
 
+void vx_add_revision(struct vx_authority *authority, struct vx_authorship by,
+                     const struct vx_change *change, struct vx_address root, uint64_t weight)
+{
+    vx_epoch_write(authority);
+    vx_stream_append(authority, by, change);
+    if (change->by_reference)
+        vx_checkpoint_record(authority,
+                             (struct vx_root_row){authority->revision, root, .by_reference = true,
+                                                  .weight = authority->unsaved_bytes});
+    else
+        vx_checkpoint_count(authority, change->commands.size + weight);
+}
+
 static void publish(struct vx_authority *authority, const struct vx_submit *submit,
                     const struct vx_change *change, uint64_t weight)
 {
@@ -68,15 +82,10 @@ static void publish(struct vx_authority *authority, const struct vx_submit *subm
         vx_stage_drop(authority, submit->stage);
     if (!change->command_count)
         return;
-    vx_epoch_write(authority);
-    vx_stream_append(authority, (struct vx_authorship){peer->row.number, submit->seq, link},
-                     change);
-    if (change->by_reference)
-        vx_checkpoint_record(authority, (struct vx_root_row){authority->revision, submit->root,
-                                                             .by_reference = true,
-                                                             .weight = authority->unsaved_bytes});
-    else
-        vx_checkpoint_count(authority, change->commands.size + weight);
+    vx_add_revision(authority, (struct vx_authorship){peer->row.number, submit->seq, link}, change,
+                    submit->root, weight);
+    authority->edited_revision = authority->revision;
+    vx_explore_after(authority, change);
 }
 
 static enum vx_code send_rejection(struct vx_session *session, uint64_t seq)

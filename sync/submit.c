@@ -2,6 +2,7 @@
 #include "sync/submit.h"
 
 #include "sync/checkpoint.h"
+#include "sync/explore.h"
 #include "sync/peers.h"
 #include "sync/snapshots.h"
 #include "sync/stages.h"
@@ -36,12 +37,17 @@ struct writing {
     struct vx_submit submit;
     struct vx_doc *doc;
     struct vx_change change;
+    bool is_generation; /* The change is the terrain that the submit needs, which then starts over.
+                         */
 };
 
 static enum vx_code write_on_worker(struct vx_task *task)
 {
     struct writing *writing = (struct writing *)task;
     VX_TRY(attempt(&writing->submit, &writing->doc, &writing->change, &task->work));
+    writing->is_generation = writing->change.plots.size;
+    if (writing->is_generation)
+        VX_TRY(vx_attempt_generation(&writing->doc, &writing->change, &task->work));
     return writing->change.by_reference ? vx_task_save(task, writing->doc, &writing->submit.root)
                                         : VX_OK;
 }
@@ -56,7 +62,11 @@ static enum vx_code written(struct vx_task *task)
     if (writing->submit.stage)
         writing->submit.stage->busy = false;
     /* A session that has ended may have a successor, which was told that this is not settled. */
-    if (!session->ended) {
+    if (!session->ended && code == VX_OK && writing->is_generation) {
+        vx_publish_generation(authority, &writing->doc, &writing->change, writing->submit.root,
+                              vx_work_weight(&task->work));
+        code = VX_WAIT;
+    } else if (!session->ended) {
         if (code == VX_OK) {
             vx_doc_release(authority->doc);
             authority->doc = writing->doc;
@@ -118,6 +128,7 @@ static enum vx_code prepare(struct vx_session *session, struct vx_submit *submit
     if (authority->settings.frozen)
         VX_TRY(vx_session_require(session, VX_ADMIN, "the document is frozen, so an edit"));
     submit->attempt.base = authority->revision;
+    submit->attempt.edited = authority->edited_revision;
     errand->stored = authority->stored;
     errand->floor = authority->floor;
     if (errand->deed == VX_EDIT)
@@ -141,13 +152,18 @@ static enum vx_code prepare(struct vx_session *session, struct vx_submit *submit
     return errand->revision > errand->latest ? VX_WAIT : VX_OK;
 }
 
+bool vx_writers_wait(struct vx_authority *authority)
+{
+    return authority->writing || authority->upkeep.switching || vx_checkpoint_lags(authority) ||
+           vx_journal_lags(authority);
+}
+
 static enum vx_code run(struct vx_session *session, struct vx_submit *submit)
 {
     struct vx_authority *authority = session->authority;
     struct vx_change *change = &session->hub->change;
     const struct vx_value *fields = submit->attempt.fields;
-    if (authority->writing || authority->upkeep.switching || vx_checkpoint_lags(authority) ||
-        vx_journal_lags(authority))
+    if (vx_writers_wait(authority))
         return VX_WAIT;
     if (!submit->is_repeat && submit->seq && submit->seq != submit->peer->row.seq + 1)
         return vx_wrong_seq(session, submit);

@@ -7,6 +7,13 @@
 vx_handler vx_on_submit;
 vx_server vx_serve_submit, vx_serve_stage_commit;
 
+/* Whether a new revision must wait for the document's next commit or task. */
+bool vx_writers_wait(struct vx_authority *authority);
+
+/* settle.c: logs the change that has made the authority's version. */
+void vx_add_revision(struct vx_authority *authority, struct vx_authorship by,
+                     const struct vx_change *change, struct vx_address root, uint64_t weight);
+
 /* The rest is for the files that share the work. */
 
 struct vx_submit {

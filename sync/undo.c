@@ -85,12 +85,13 @@ static enum vx_code survey(void *context, const struct vx_logged *logged, int64_
     return undoing->selection->is_step && !revision.entry.link.continues ? VX_STOP : VX_OK;
 }
 
-/* Taking something back only uncovers earlier work, so it claims nothing. */
+/* Taking something back only uncovers earlier work, so it claims nothing. Nor does the server. */
 static bool claims(const struct undoing *undoing, const struct vx_entry *entry)
 {
     if (undoing->selection->is_on_stack && entry->peer == *VX_ITEMS(&undoing->step_peer, uint64_t))
         return false;
-    return (entry->command_count != 1 || vx_deed_of_command(entry->commands) == VX_EDIT) &&
+    return entry->peer &&
+           (entry->command_count != 1 || vx_deed_of_command(entry->commands) == VX_EDIT) &&
            meets((struct vx_search){.spots = &undoing->spots}, entry, undoing->error);
 }
 

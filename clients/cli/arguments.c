@@ -30,6 +30,7 @@ static const struct {
     [OPTION_HELP] = {"help", NULL, "Print this text"},
     [OPTION_VERSION] = {"version", NULL, "Print the version"},
     [OPTION_PRESET] = {"preset", "NAME", "What the new document starts with: classic"},
+    [OPTION_TERRAIN] = {"terrain", "SEED", "Give the preset an endless landscape from this number"},
     [OPTION_CLIENT_ID] = {"client-id", "NAME", "Keep the undo history for later runs with NAME"},
     [OPTION_GROUP] = {"group", "NAME", "Make all lines one undo step"},
     [OPTION_EFFECTS] = {"effects", NULL, "Spell out fills and clones as cells or stale boxes"},

@@ -22,6 +22,7 @@ enum option_id {
     OPTION_VERSION,
     /* Those from here on are for the commands whose rows name them. */
     OPTION_PRESET,
+    OPTION_TERRAIN,
     OPTION_CLIENT_ID,
     OPTION_GROUP,
     OPTION_EFFECTS,

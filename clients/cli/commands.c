@@ -7,8 +7,8 @@
 #define FILTER_OPTIONS (BOX_OPTIONS | 1U << OPTION_USER | 1U << OPTION_SINCE | 1U << OPTION_UNTIL)
 
 const struct command commands[] = {
-    {"create", "DOC [--preset NAME]", "Create a document", 1, 1, .own_options = 1U << OPTION_PRESET,
-     .run = run_create},
+    {"create", "DOC [--preset NAME [--terrain SEED]]", "Create a document", 1, 1,
+     .own_options = 1U << OPTION_PRESET | 1U << OPTION_TERRAIN, .run = run_create},
     {"list", "", "List the documents", 0, 0, .run = run_list},
     {"info", "DOC", "Show a document's revision and contents", 1, 1, .run = run_info},
     {"submit", "DOC [FILE]", "Submit each line of JSON in FILE or standard input", 1, 2,

@@ -16,7 +16,7 @@ static void describe_revision(const json_t *entry)
     printf("%lld  ", number_of(entry, "revision"));
     print_time(number_of(entry, "time"));
     fputs("  ", stdout);
-    put_inert(stdout, *text_of(entry, "user") ? text_of(entry, "user") : "(preset)");
+    put_inert(stdout, *text_of(entry, "user") ? text_of(entry, "user") : "(server)");
     json_array_foreach(actions, i, action) {
         fputs(i ? ", " : "  ", stdout);
         put_inert(stdout, json_is_string(action) ? json_string_value(action) : "");

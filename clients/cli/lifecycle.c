@@ -17,6 +17,16 @@ static void describe_created(const json_t *result)
 
 enum exit_status run_create(const struct invocation *call)
 {
+    const char *terrain = call->options[OPTION_TERRAIN];
+    long long seed = 0;
+    if (terrain && !call->options[OPTION_PRESET])
+        return complain(EXIT_WRONG_CALL, "--terrain needs --preset");
+    if (terrain && (!parse_count(terrain, &seed) || seed > UINT32_MAX))
+        return complain(EXIT_WRONG_CALL, "--terrain: expected a number from 0 to %u, not \"%s\"",
+                        UINT32_MAX, terrain);
+    if (terrain)
+        set_value(call->params, "generator",
+                  json_pack("{s:s, s:I}", "name", "classic", "seed", seed));
     set_text(call->params, "preset", call->options[OPTION_PRESET]);
     return request(call, "create", describe_created);
 }

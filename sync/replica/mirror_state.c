@@ -1,5 +1,5 @@
 /* Reads what doc/describe.c writes. */
-#include "doc/pack.h"
+#include "doc/maps.h"
 #include "sync/replica/mirror.h"
 
 static enum vx_code take_entries(enum vx_list_kind kind, const struct vx_value *holder,
@@ -19,7 +19,7 @@ static enum vx_code take_entries(enum vx_list_kind kind, const struct vx_value *
 }
 
 static enum vx_code read_fields(const struct vx_value *map, struct vx_layer_fields *fields,
-                                struct vx_buf *properties, struct vx_error *error)
+                                struct vx_arena *arena, struct vx_error *error)
 {
     const struct vx_value *given = &(struct vx_value){.type = VX_MAP};
     VX_TRY(vx_get_str(map, "rank", VX_OPTIONAL, &fields->rank, error));
@@ -29,29 +29,30 @@ static enum vx_code read_fields(const struct vx_value *map, struct vx_layer_fiel
     VX_TRY(vx_get_point(map, "pivot", VX_OPTIONAL, -2 * VX_WORLD_LIMIT, 2 * VX_WORLD_LIMIT,
                         &fields->pivot, error));
     VX_TRY(vx_get(map, "properties", VX_OPTIONAL, VX_MAP, &given, error));
-    vx_put_value(properties, given);
-    fields->properties = vx_buf_str(properties);
-    return vx_buf_check(properties, error);
+    VX_TRY(vx_map_bytes(given, arena, &fields->properties, error));
+    given = NULL;
+    VX_TRY(vx_get(map, "generator", VX_OPTIONAL, VX_MAP, &given, error));
+    return given ? vx_map_bytes(given, arena, &fields->generator, error) : VX_OK;
 }
 
 static enum vx_code add_layer(struct vx_doc *doc, struct vx_layer layer, const struct vx_value *map,
                               struct vx_error *error)
 {
     struct vx_layer_fields fields = {.visible = true};
-    struct vx_buf properties = {0};
+    struct vx_arena arena = {0};
     bool is_named = layer.kind == VX_OBJECT_LAYER;
     VX_TRY(vx_get_name(map, is_named ? "name" : "id", VX_REQUIRED, &fields.id, error));
     if (!is_named)
         VX_TRY(vx_get_str(map, "name", VX_REQUIRED, &fields.name, error));
     if (doc->count >= VX_LAYER_KINDS * VX_MAX_LAYERS || doc->layer_count > VX_MAX_LAYERS)
         return vx_fail(error, VX_INVALID, "there are too many");
-    enum vx_code code = read_fields(map, &fields, &properties, error);
+    enum vx_code code = read_fields(map, &fields, &arena, error);
     if (code == VX_OK)
         code = vx_layer_write(&layer, &fields, error);
     if (code == VX_OK)
         code = vx_doc_insert(doc, &layer, error);
     vx_release(layer.record);
-    vx_buf_free(&properties);
+    vx_arena_free(&arena);
     return code;
 }
 

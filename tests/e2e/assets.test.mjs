@@ -8,7 +8,7 @@ import { backUp, serve, serveCopy } from "./backup/support.mjs";
 import { voxsync } from "./cli/program.mjs";
 import { assertServes, download, hashOf, image, upload } from "./support/assets.mjs";
 import { times } from "./support/commands.mjs";
-import { Document, createDocument, startDocument } from "./support/document.mjs";
+import { Document, createDocument, startBlank, startDocument } from "./support/document.mjs";
 import { exchange } from "./support/http.mjs";
 import { fsck } from "./support/offline.mjs";
 import { refused } from "./support/refusal.mjs";
@@ -221,4 +221,15 @@ test("voxsync asset names the cause of a failure", async (t) => {
     assert.deepEqual([status, stdout], [expected, ""]);
   }
   assert.ok(!existsSync(join(server.folder, "unwritten.png")));
+});
+
+test("the preset classic comes with its atlas", async (t) => {
+  const doc = await startBlank(t, { preset: "classic" });
+  await doc.server.kill();
+  await doc.server.start();
+  const { blocks, blocksets: [{ asset, tileSize, cols, rows }] } = await doc.call("info");
+  const { body } = await exchange(doc.server, "GET", `/v1/docs/world/assets/${asset}`, { token: doc.server.token() });
+  assert.equal(hashOf(body), asset);
+  assert.deepEqual([body.readUInt32BE(16), body.readUInt32BE(20)], [cols * tileSize, rows * tileSize]);
+  assert.ok(blocks.every(({ defaultTexture: [column, row] }) => column < cols && row < rows));
 });

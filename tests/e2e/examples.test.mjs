@@ -61,7 +61,8 @@ for (const after of ["kill -9", "a checkpoint and kill -9"]) {
     const doc = await startBlank(t);
     let peer = await doc.join({ clientId: "author", effects: true });
     const digests = [await doc.digest()];
-    for (const example of EDITS) {
+    // Generation is no step of undo.
+    for (const example of EDITS.filter(({ action }) => action !== "terrain-generated")) {
       await peer.submit([example]);
       digests.push(await doc.digest());
       await peer.reach(0);

@@ -14,11 +14,11 @@ test("a data folder shows its documents, snapshots, log and checkpoints", async 
   assert.deepEqual([served, name, revision, log.revisions, packs.rows], [true, "world", 3, 3, 0]);
   assert.deepEqual([snapshots[0].name, snapshots[0].revision], ["early", 2]);
   assert.deepEqual(checkpoints, [
-    { revision: 2, sound: true, chunks: 8, voxels: 19 ** 3 },
-    { revision: 3, sound: true, chunks: 8, voxels: 19 ** 3 + 1 },
+    { revision: 2, sound: true, chunks: 8, voxels: 19 ** 3, observedColumns: 0 },
+    { revision: 3, sound: true, chunks: 8, voxels: 19 ** 3 + 1, observedColumns: 0 },
   ]);
-  const [{ path, records, liveBytes, freeBytes, observedChunks }] = files;
-  assert.deepEqual([path, records.chunks.count, records.roots.count, observedChunks], [file, 9, 2, 0]);
+  const [{ path, records, liveBytes, freeBytes }] = files;
+  assert.deepEqual([path, records.chunks.count, records.roots.count], [file, 9, 2]);
   assert.deepEqual([liveBytes, freeBytes], [statSync(file).size - HEADER_BYTES, 0]);
   assert.match(run("voxsyncd", ["inspect", server.data]).stdout, /^ +- name "early", revision 2,/m);
 });

@@ -171,7 +171,8 @@ static void record_revision(struct ledger *ledger, const struct vx_log_row *row,
     else
         apply_submit(&ledger->document, account_of(ledger, peer), seq, arena);
     note_version(ledger);
-    ledger->deeds[deed]++;
+    ++*(peer ? &ledger->deeds[deed] : &ledger->generations);
+    ledger->generating_submits += peer && vx_field_is(applied, "action", VX_GENERATION);
     ledger->shrunk += vx_field_is(applied, "action", "stale");
     ledger->resets += vx_field_is(applied, "action", "reset");
 }

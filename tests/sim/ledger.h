@@ -44,6 +44,7 @@ struct ledger {
     bool trusts_deeds;
     struct vx_stored *stored;                       /* The last to have saved a root. */
     unsigned deeds[VX_PUBLISH + 1], shrunk, resets; /* How many revisions were of each kind. */
+    unsigned generations, generating_submits;
 };
 
 struct ledger ledger_new(void);

@@ -31,7 +31,8 @@ void sim_start(struct sim *sim, uint64_t seed)
     };
     start_hub(sim);
     struct vx_error error;
-    assert_ok(sim->disk.store->create(sim->disk.store, SIM_DOC, &(struct vx_log_row){0}, &error),
+    assert_ok(sim->disk.store->create(sim->disk.store, SIM_DOC, &(struct vx_log_row){0},
+                                      (struct vx_str){0}, &error),
               &error);
     for (unsigned i = 0; i < CLIENTS; i++) {
         sim->clients[i] = (struct client){

@@ -2,6 +2,7 @@
 #include "version.h"
 
 #include "doc/digest.h"
+#include "doc/tree.h"
 #include "support/check.h"
 #include "support/chunks.h"
 #include "support/document.h"
@@ -25,6 +26,22 @@ static void take_page(struct vx_mirror *mirror, struct vx_page *page, message_ta
     page->messages = 0;
 }
 
+struct copying {
+    struct vx_layer *layer;
+    struct vx_work *work;
+};
+
+/* Peers are not told which columns are observed. */
+static enum vx_code copy_column(void *context, struct vx_point column, struct vx_part *leaf)
+{
+    const struct copying *copying = context;
+    struct vx_part *stamp = NULL;
+    VX_TRY(vx_load(leaf, copying->work, &stamp));
+    enum vx_code code = vx_tree_put(&copying->layer->observed, column, stamp, copying->work);
+    vx_release(stamp);
+    return code;
+}
+
 struct vx_doc *read_version(struct vx_stored *stored, uint64_t revision)
 {
     static const struct vx_doc nothing;
@@ -42,6 +59,11 @@ struct vx_doc *read_version(struct vx_stored *stored, uint64_t revision)
     for (vx_want(&wanted, VX_EVERY_LAYER, vx_all_keys()); wanted.size;
          take_page(&mirror, &page, vx_mirror_take_chunks))
         assert_ok(vx_page_of_chunks(&page, &wanted, &work), &error);
+
+    for (uint32_t i = 0; i < page.doc->layer_count; i++)
+        assert_ok(vx_tree_walk(page.doc->layers[i].observed, vx_all_keys(), &work, copy_column,
+                               &(struct copying){&mirror.doc->layers[i], &work}),
+                  &error);
 
     uint64_t digest = 0;
     assert_ok(vx_digest(page.doc, NULL, &work, &digest), &error);

@@ -103,6 +103,21 @@ TEST(a_bad_last_command_takes_back_those_before_it)
     each_seed(SEEDS, run_into_a_bad_command);
 }
 
+TEST(a_failed_allocation_leaves_no_terrain)
+{
+    struct document document = document_new();
+    submit(&document, COMMAND("added", "a", "'name':'a','options':{'generator':{'name':'flat'}}"));
+    uint64_t digest = digest_of(&document);
+    struct vx_value write = parse_json(&document.arena, vx_str("[[1,0,0,0,5,0]]"));
+    unsigned attempt = 1;
+    while (without_memory(&document, &write, attempt++) == VX_BUSY) {
+        assert_int_equal(digest_of(&document), digest);
+        assert_null(document.doc->layers[0].observed);
+    }
+    assert_true(attempt > 10 && document.doc->layers[0].observed);
+    document_free(&document);
+}
+
 static enum vx_code undo(struct document *document, const struct document *after,
                          const struct document *before)
 {
@@ -155,6 +170,7 @@ int main(void)
         cmocka_unit_test(a_failed_allocation_changes_nothing),
         cmocka_unit_test(a_spent_budget_changes_nothing),
         cmocka_unit_test(a_bad_last_command_takes_back_those_before_it),
+        cmocka_unit_test(a_failed_allocation_leaves_no_terrain),
         cmocka_unit_test(an_undo_whose_allocation_fails_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -138,7 +138,8 @@ TEST(documents_are_listed_by_name_each_at_its_own_revision)
 {
     struct vx_buf list = {0};
     write_history();
-    assert_ok(saved.store->create(saved.store, "another", &(struct vx_log_row){0}, &saved.error),
+    assert_ok(saved.store->create(saved.store, "another", &(struct vx_log_row){0},
+                                  (struct vx_str){0}, &saved.error),
               &saved.error);
     assert_ok(saved.store->list(saved.store, false, add_to_list, &list, &saved.error),
               &saved.error);

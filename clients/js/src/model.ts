@@ -21,9 +21,15 @@ export interface LayerFields {
   visible: boolean;
   compositing: "composite" | "replace";
   properties: Properties;
+  /** False removes it. */
+  generator?: TerrainGenerator | false;
 }
 
+/** As in docs/terrain.md. */
+export interface TerrainGenerator { name: "classic" | "flat"; seed?: number; version?: number }
+
 export interface Layer extends LayerFields {
+  generator?: Required<TerrainGenerator>;
   id: string;
   /** Names the layer in meshes. That of a new layer may change when the server accepts it. */
   handle: number;

@@ -11,10 +11,11 @@ import { Peer } from "./peer.mjs";
 import { startServer } from "./server.mjs";
 import { MSGPACK, SPELLINGS } from "./spellings.mjs";
 
-const LAYER_FIELDS = ["id", "handle", "name", "rank", "visible", "compositing", "position", "properties"];
+const LAYER_FIELDS = ["id", "handle", "name", "rank", "visible", "compositing", "position", "generator", "properties"];
 const TEMPLATE_FIELDS = ["id", "handle", "name", "pivot", "properties"];
 
-const pick = (object, names) => Object.fromEntries(names.map((name) => [name, object[name]]));
+const pick = (object, names) =>
+  Object.fromEntries(names.filter((name) => name in object).map((name) => [name, object[name]]));
 
 const outlineOf = (info) => ({
   ...pick(info, ["objectLayers", ...LISTS]),

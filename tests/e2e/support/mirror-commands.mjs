@@ -6,7 +6,7 @@ import { found } from "./mirror-document.mjs";
 
 const ALWAYS_WITH_EFFECTS = [
   "merged", "position-rebased", "layer-transformed", "box-copied", "chunks-replaced", "template-captured",
-  "template-placed", "undo", "redo", "staged", "restored", "reverted", "rolled-back",
+  "template-placed", "undo", "redo", "staged", "restored", "reverted", "rolled-back", "terrain-generated",
 ];
 const WITH_EFFECTS_ON_REQUEST = ["box-filled", "cloned"];
 const VOXEL_FORMS = ["voxels-patched", "box-filled", "stale"];
@@ -26,7 +26,10 @@ const FORMS = {
     else clone.copyChunks(source);
   },
   removed: (doc, { layerId }) => remove(doc.layers, layerId),
-  updated: (doc, command, { options }) => assign(doc, command, options),
+  updated(doc, command, { options }) {
+    delete doc.volume(command).fields.generator;
+    assign(doc, command, options);
+  },
   "layer-moved": (doc, command, { rank }) => assign(doc, command, { rank }),
   "position-updated"(doc, command, { position }) {
     assign(doc, command, { position });

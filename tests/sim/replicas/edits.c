@@ -128,6 +128,22 @@ static void print_write_and_move(struct player *player, struct vx_buf *out)
     print(out, "['b',%d,%d,%d,%zu,0]," MOVE("b", -20), XYZ(cell), 1 + intent_count(player) % 9);
 }
 
+/* What follows a new generator in the same submit has to generate for itself. */
+static void print_terrain(struct player *player, struct vx_buf *out)
+{
+    static const char *const generators[] = {"{'name':'flat'}", "{'name':'flat','seed':1}", "false",
+                                             "{'name':'classic'}"};
+    const char *layer = strikes(player, 2) ? "a" : "b";
+    struct vx_box box = scene_box(&player->sim->scene);
+    if (strikes(player, 3))
+        print(out, COMMAND("terrain-generated", "%s", BOX), layer, CORNERS(box));
+    else
+        print(out, COMMAND("updated", "%s", "'options':{'generator':%s}"), layer,
+              generators[random_below(chance(player), strikes(player, 8) ? 4 : 3)]);
+    print(out, ",");
+    scene_command(&player->sim->scene, out);
+}
+
 void submit_something(struct player *player)
 {
     struct vx_buf text = {0};
@@ -135,7 +151,9 @@ void submit_something(struct player *player)
         submit_mark(player);
         return;
     }
-    if (strikes(player, 4))
+    if (strikes(player, player->weather->terrain))
+        print_terrain(player, &text);
+    else if (strikes(player, 4))
         print_deed(player, &text);
     else if (strikes(player, 8))
         print_write_and_move(player, &text);

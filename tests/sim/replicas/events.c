@@ -48,6 +48,17 @@ static void on_welcome(struct player *player, const struct vx_event *event)
     }
 }
 
+static void check_observed(const struct vx_doc *version, struct vx_box box)
+{
+    struct vx_error error;
+    struct vx_work work = vx_blocking_work(NULL, &error);
+    struct vx_plot plot;
+    assert_ok(vx_find_unobserved(version, vx_box_intersection(box, vx_world_box()), &work, &plot),
+              &error);
+    require(!plot.handle, "a replica is synced before its terrain");
+    met.synced_in_terrain += vx_has_new_terrain(NULL, version);
+}
+
 static void on_synced(struct player *player, const struct vx_event *event)
 {
     const struct vx_area *area = &player->options.area;
@@ -55,6 +66,8 @@ static void on_synced(struct player *player, const struct vx_event *event)
         return;
     assert_int_equal(digest_in(player->replica->mirror.doc, NULL),
                      digest_asked(player, ledger_version(&player->sim->ledger, event->revision)));
+    if (area->kind == VX_AREA_BOX && player->weather->terrain && !player->weather->disk_faults)
+        check_observed(ledger_version(&player->sim->ledger, event->revision), area->box);
     met.synced_all += area->kind == VX_AREA_ALL;
     met.synced_none += area->kind == VX_AREA_NONE;
     met.synced_box += area->kind == VX_AREA_BOX;
@@ -107,7 +120,7 @@ static void on_submitted(struct player *player, const struct vx_event *event)
 static void on_revision(struct player *player, const struct vx_event *event)
 {
     const struct account *author = player->sim->ledger.accounts;
-    while (author->peer != event->peer)
+    while (event->peer && author->peer != event->peer)
         assert_true(++author < player->sim->ledger.accounts + ACCOUNTS);
     if (event->seq && event->revision)
         assert_int_equal(submit_of(author, event->seq)->revision, event->revision);

@@ -15,6 +15,7 @@ enum {
 struct weather {
     unsigned edits, drops, outages, pauses, bad_tokens, failed_saves, restarts, quits;
     unsigned disk_faults, server_crashes, server_restarts;
+    unsigned terrain;
 };
 
 /* A submit as the application meant it. No two of a player have the same commands. */

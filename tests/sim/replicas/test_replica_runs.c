@@ -57,6 +57,7 @@ static void start(struct world *world, uint64_t seed)
 {
     struct sim *sim = &world->sim;
     struct vx_buf text = {0};
+    bool has_posts = seed % 8 == 0, has_terrain = !has_posts && seed % 3 == 0;
     sim_start(sim, seed);
     sim->ledger.trusts_deeds = true;
     sim->scene = scene_of(seed);
@@ -66,14 +67,20 @@ static void start(struct world *world, uint64_t seed)
     print(&text,
           ADD_LAYER("a") "," ADD_LAYER("b") "," COMMAND("box-filled", "a", BOX ",'blockId':1"),
           CORNERS(ground));
-    if (seed % 8 == 0)
+    if (has_posts)
         print_posts(&sim->scene, &text);
+    if (has_terrain)
+        print(&text,
+              "," COMMAND("position-updated", "b", "'position':{'x':0,'y':%d,'z':0}") "," COMMAND(
+                  "updated", "b", "'options':{'generator':{'name':'flat'}}"),
+              sim->scene.centre.y < VX_WORLD_LIMIT ? ground.min.y + 30 : VX_WORLD_LIMIT - 100);
     client_queue(sim->clients, text.bytes);
     vx_buf_free(&text);
     sim_settle(sim);
     for (unsigned i = 0; i < CLIENTS; i++)
         close_connection(sim->clients[i].connection);
     world->weather = some_weather(&sim->scene.random);
+    world->weather.terrain = has_terrain ? 10 : 0;
     sim->disk.fault_rarity = world->weather.disk_faults;
     for (unsigned i = 0; i < PLAYERS; i++)
         player_start(&world->players[i], sim, &world->weather, i);
@@ -148,6 +155,8 @@ static void count_revisions(const struct ledger *ledger)
     for (size_t i = 0; i < COUNT_OF(deeds); i++)
         *deeds[i] += ledger->deeds[i];
     met.revision_past_a_frame += ledger->shrunk;
+    met.generation += ledger->generations;
+    met.generating_submit += ledger->generating_submits;
     met.reset += ledger->resets;
 }
 

@@ -30,7 +30,8 @@ int saved_set_up(void **state)
     saved = (struct saved){.folder = folder_new(), .cache_bytes = 64 << 20};
     saved.region = vx_path(saved.folder.text, "regions/1/1.vxr");
     assert_ok(open_store(), &saved.error);
-    assert_ok(saved.store->create(saved.store, "doc", &(struct vx_log_row){0}, &saved.error),
+    assert_ok(saved.store->create(saved.store, "doc", &(struct vx_log_row){0}, (struct vx_str){0},
+                                  &saved.error),
               &saved.error);
     assert_ok(open_document(), &saved.error);
     return 0;
