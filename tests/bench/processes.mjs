@@ -72,11 +72,26 @@ function spawnPinned(side, command, env) {
 }
 
 /** Runs a command on the core of `side` ("server" or "generator") and returns what it printed. */
-export async function runPinned(side, command) {
-  const { output, closed, failure } = spawnPinned(side, command);
+export const runPinned = async (side, command) => (await finish(spawnPinned(side, command))).trim();
+
+async function finish({ output, closed, failure }) {
   const [status] = await closed;
   if (status !== 0) throw failure("failed");
-  return output.stdout.trim();
+  return output.stdout;
+}
+
+/** The same, as {stdout, peakMiB}. The peak is that of the last look at it, at most 20 ms before its end. */
+export async function runGauged(side, command) {
+  const running = spawnPinned(side, command);
+  let peakMiB = 0;
+  const timer = setInterval(() => {
+    try {
+      peakMiB = gaugesOf(running.child.pid).peakMiB();
+    } catch {
+      clearInterval(timer);
+    }
+  }, 20);
+  return { stdout: await finish(running).finally(() => clearInterval(timer)), peakMiB };
 }
 
 function gaugesOf(pid) {

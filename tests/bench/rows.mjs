@@ -2,6 +2,7 @@
 // and yields comparisons (report.mjs).
 import { bigWorld } from "./big-world.mjs";
 import { history } from "./history.mjs";
+import { importRow } from "./import.mjs";
 import { neighbour } from "./neighbour.mjs";
 import { fill, join, joinStorm } from "./replica-rows.mjs";
 import { NUMBER } from "./report.mjs";
@@ -101,4 +102,5 @@ export const rows = {
   "big-world": bigWorld,
   neighbour,
   history,
+  import: importRow,
 };

@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { commands } from "./commands.mjs";
 import { formats } from "./formats.mjs";
+import { hugeFile, hugeWorld } from "./import.mjs";
 import { createMeasure } from "./measure.mjs";
 import { mesh } from "./mesh.mjs";
 import { pinToGeneratorCore } from "./processes.mjs";
@@ -10,7 +11,7 @@ import { rows } from "./rows.mjs";
 import { sdk } from "./sdk.mjs";
 
 /** Benchmarks of voxsync alone, each with a table of its own: {measure(options), format(results)}. */
-const suites = { commands, formats, mesh, sdk };
+const suites = { commands, formats, mesh, sdk, "huge-world": hugeWorld, "huge-file": hugeFile };
 
 const USAGE = `usage: ./dev bench [ROW...] [--json] [--quick] [--alone]
        ./dev bench ${Object.keys(suites).join("|")} [--json] [--quick]

@@ -24,6 +24,9 @@ vx_add_tests(test_support)
 target_compile_definitions(test_vectors PRIVATE
   DEFAULT_VECTORS="${PROJECT_SOURCE_DIR}/../shared/vectors/model.json")
 set_tests_properties(test_vectors PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+target_link_libraries(test_minecraft PRIVATE vx_formats PkgConfig::lz4 PkgConfig::crypto)
+target_compile_definitions(test_minecraft PRIVATE
+  DEFAULT_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
 foreach(name test_all_or_nothing test_mesh_failures)
   target_link_options(${name} PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 endforeach()

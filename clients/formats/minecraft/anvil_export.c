@@ -8,7 +8,7 @@
 
 #define REGION_CELLS (VX_REGION_EDGE * VX_CHUNK_EDGE)
 
-typedef enum vx_code writing_fn(struct vx_region_writer *writer, const struct vx_box *tiles,
+typedef enum vx_code writing_fn(struct vx_anvil_writer *writer, const struct vx_box *tiles,
                                 struct vx_error *error);
 
 static struct vx_place region_of(struct vx_box tile)
@@ -16,7 +16,7 @@ static struct vx_place region_of(struct vx_box tile)
     return (struct vx_place){tile.min.x / REGION_CELLS, tile.min.z / REGION_CELLS};
 }
 
-static enum vx_code write_lone_region(struct vx_region_writer *writer, const struct vx_box *tiles,
+static enum vx_code write_lone_region(struct vx_anvil_writer *writer, const struct vx_box *tiles,
                                       struct vx_error *error)
 {
     struct vx_place named = {0};
@@ -34,11 +34,11 @@ static enum vx_code write_lone_region(struct vx_region_writer *writer, const str
 }
 
 /* A region in which nothing changes is not replaced. */
-static enum vx_code replace_region(struct vx_region_writer *writer, struct vx_place region,
+static enum vx_code replace_region(struct vx_anvil_writer *writer, struct vx_place region,
                                    const struct vx_region_file *original, struct vx_error *error)
 {
-    struct vx_path path = vx_path("%s/r.%d.%d.mca", writer->folder, region.x, region.z);
-    struct vx_path draft = vx_path("%s.new", path.text);
+    struct vx_pathname path = vx_pathname("%s/r.%d.%d.mca", writer->folder, region.x, region.z);
+    struct vx_pathname draft = vx_pathname("%s.new", path.text);
     FILE *stream = fopen(draft.text, "we");
     if (!stream)
         return vx_fail_errno(error, "cannot write it");
@@ -51,13 +51,14 @@ static enum vx_code replace_region(struct vx_region_writer *writer, struct vx_pl
 }
 
 /* `originals` is a folder, or NULL. */
-static enum vx_code write_regions(struct vx_region_writer *writer, const struct vx_box *tiles,
+static enum vx_code write_regions(struct vx_anvil_writer *writer, const struct vx_box *tiles,
                                   const char *originals, struct vx_error *error)
 {
     VX_TRY(vx_make_folders(writer->folder, error));
     for (size_t i = 0; i < writer->region_count; i++) {
         struct vx_place region = region_of(tiles[i]);
-        struct vx_path path = vx_path("%s/r.%d.%d.mca", originals ? originals : "", region.x, region.z);
+        struct vx_pathname path =
+            vx_pathname("%s/r.%d.%d.mca", originals ? originals : "", region.x, region.z);
         struct vx_region_file original = {0};
         bool exists = originals && access(path.text, F_OK) == 0;
         enum vx_code code = exists ? vx_region_file_open(&original, path.text, error) : VX_OK;
@@ -72,15 +73,16 @@ static enum vx_code write_regions(struct vx_region_writer *writer, const struct 
 }
 
 /* The newest column decides the world's version, and that where the regions belong. */
-static enum vx_code write_new_world(struct vx_region_writer *writer, const struct vx_box *tiles,
+static enum vx_code write_new_world(struct vx_anvil_writer *writer, const struct vx_box *tiles,
                                     struct vx_error *error)
 {
     const char *world = writer->export->folder;
-    struct vx_path draft = vx_path("%s/regions", world);
+    struct vx_pathname draft = vx_pathname("%s/regions", world);
     writer->folder = draft.text;
     VX_TRY(write_regions(writer, tiles, NULL, error));
     int32_t version = writer->newest_version ? writer->newest_version : VX_NEW_VERSION;
-    struct vx_path folder = vx_path("%s/%s", world, vx_regions_in(writer->dimension, version).text);
+    struct vx_pathname folder =
+        vx_pathname("%s/%s", world, vx_regions_in(writer->dimension, version).text);
     VX_TRY(vx_make_folders(folder.text, error));
     if (rename(draft.text, folder.text) != 0)
         return vx_fail_errno(error, "cannot write it");
@@ -90,34 +92,36 @@ static enum vx_code write_new_world(struct vx_region_writer *writer, const struc
     return vx_level_write(world, version, spawn, error);
 }
 
-static enum vx_code write_onto(struct vx_region_writer *writer, const struct vx_box *tiles,
+static enum vx_code write_onto(struct vx_anvil_writer *writer, const struct vx_box *tiles,
                                struct vx_error *error)
 {
     struct vx_job *job = writer->export->job;
     const char *world = job->options.onto;
-    struct vx_path regions;
+    struct vx_pathname regions;
     int32_t version = vx_level_version(world, VX_NO_VERSION);
     if (!vx_find_regions(world, writer->dimension, &regions)) {
         if (version == VX_NO_VERSION)
-            return vx_fail(error, VX_INVALID, "%s is no world: it has no level.dat and no regions", world);
+            return vx_fail(error, VX_INVALID, "%s is no world: it has no level.dat and no regions",
+                           world);
         regions = vx_regions_in(writer->dimension, version);
     }
     if (version < VX_1_18_VERSION)
         return vx_fail(error, VX_INVALID,
-                       "%s is from before Minecraft 1.18: upgrade that world in the game first", world);
+                       "%s is from before Minecraft 1.18: upgrade that world in the game first",
+                       world);
     if (version != VX_NO_VERSION)
         writer->new_version = version;
-    struct vx_path folder = vx_path("%s/%s", writer->export->folder, regions.text);
+    struct vx_pathname folder = vx_pathname("%s/%s", writer->export->folder, regions.text);
     writer->folder = folder.text;
     VX_TRY(vx_copy_world(job, world, writer->export->folder, error));
-    VX_TRY(write_regions(writer, tiles, vx_path("%s/%s", world, regions.text).text, error));
+    VX_TRY(write_regions(writer, tiles, vx_pathname("%s/%s", world, regions.text).text, error));
     vx_job_note(job, writer->newest_version > version,
                 "worlds older than the content, which needs a game of DataVersion %d",
                 writer->newest_version);
     return VX_OK;
 }
 
-static enum vx_code prepare(struct vx_region_writer *writer, struct vx_buf *tiles,
+static enum vx_code prepare(struct vx_anvil_writer *writer, struct vx_buf *tiles,
                             struct vx_error *error)
 {
     struct vx_export *export = writer->export;
@@ -130,20 +134,21 @@ static enum vx_code prepare(struct vx_region_writer *writer, struct vx_buf *tile
                        "the content reaches from Y %d to %d, and the game only from %d to %d: move "
                        "it, or export a box",
                        export->bounds.min.y, export->bounds.max.y - 1, bottom, top - 1);
-    VX_TRY(vx_export_tiles(export, NULL, (struct vx_point){REGION_CELLS, 0, REGION_CELLS}, tiles, error));
+    VX_TRY(vx_export_tiles(export, NULL, (struct vx_point){REGION_CELLS, 0, REGION_CELLS}, tiles,
+                           error));
     writer->region_count = VX_COUNT(tiles, struct vx_box);
     return VX_OK;
 }
 
 static enum vx_code run(struct vx_export *export, writing_fn *write, struct vx_error *error)
 {
-    struct vx_region_writer writer = {export, .new_version = VX_NEW_VERSION};
+    struct vx_anvil_writer writer = {export, .new_version = VX_NEW_VERSION};
     struct vx_buf tiles = {0};
     enum vx_code code = prepare(&writer, &tiles, error);
     if (code == VX_OK)
         code = write(&writer, VX_ITEMS(&tiles, struct vx_box), error);
     vx_buf_free(&tiles);
-    vx_region_writer_free(&writer);
+    vx_anvil_writer_free(&writer);
     return code;
 }
 

@@ -65,8 +65,10 @@ static void end_turn(struct reading *reading, unsigned slot)
 static enum vx_code add_layer(struct reading *reading, bool is_unfinished, struct vx_error *error)
 {
     struct vx_import_layer *layer = NULL;
-    struct vx_path name = vx_path("%s%s", reading->dimension->name, is_unfinished ? "-unfinished" : "");
-    struct vx_layer_wish wish = {.name = vx_str(name.text), .hidden = is_unfinished, .shared = true};
+    struct vx_pathname name =
+        vx_pathname("%s%s", reading->dimension->name, is_unfinished ? "-unfinished" : "");
+    struct vx_layer_wish wish = {
+        .name = vx_str(name.text), .hidden = is_unfinished, .shared = true};
     VX_TRY(vx_import_layer(reading->import, &wish, &layer, error));
     reading->layers[is_unfinished] = layer;
     return VX_OK;
@@ -97,7 +99,8 @@ static enum vx_code send_sections(struct piece *piece, struct vx_error *error)
 {
     const struct vx_stored_column *column = &piece->column;
     struct vx_section *section = &piece->worker->section;
-    struct vx_attachment attachment = {.version = column->version, .is_of_world = column->is_finished};
+    struct vx_attachment attachment = {.version = column->version,
+                                       .is_of_world = column->is_finished};
     if (column->is_finished)
         attachment.column = column->tags;
     struct vx_stored_section stored, below = {0};
@@ -105,9 +108,9 @@ static enum vx_code send_sections(struct piece *piece, struct vx_error *error)
     for (struct vx_nbt item; vx_nbt_next(&cursor, &item); below = stored) {
         VX_TRY(vx_column_section(column, item, piece->reading->catalogue, &stored, section, error));
         /* Most of a column is air in the biomes of the section below, which needs no chunk. */
-        bool has_own_biomes = stored.biomes.type && column->is_finished &&
-                              (stored.y != below.y + 1 ||
-                               !vx_str_equal(stored.biomes.payload, below.biomes.payload));
+        bool has_own_biomes =
+            stored.biomes.type && column->is_finished &&
+            (stored.y != below.y + 1 || !vx_str_equal(stored.biomes.payload, below.biomes.payload));
         if (vx_section_is_air(section) && !has_own_biomes)
             continue;
         attachment.biomes = stored.biomes;
@@ -125,7 +128,8 @@ static enum vx_code send_sections(struct piece *piece, struct vx_error *error)
 static enum vx_code locate(struct piece *piece, struct vx_error *error)
 {
     const struct vx_region_file *file = &piece->reading->file;
-    struct vx_place place = vx_column_in(file->is_named ? file->place : (struct vx_place){0}, piece->slot);
+    struct vx_place place =
+        vx_column_in(file->is_named ? file->place : (struct vx_place){0}, piece->slot);
     int64_t x = place.x, z = place.z, limit = VX_WORLD_LIMIT / VX_CHUNK_EDGE;
     if (!file->is_named) {
         x += vx_nbt_integer(piece->column.x, 0) & -VX_REGION_EDGE;
@@ -147,7 +151,8 @@ static enum vx_code read_column(struct piece *piece, struct vx_error *error)
         vx_job_note(job, 1, "chunks with no blocks, as in a file from entities/ or poi/");
         return VX_OK;
     }
-    vx_job_note(job, !piece->column.is_finished, "unfinished chunks, whose blocks are in a hidden layer");
+    vx_job_note(job, !piece->column.is_finished,
+                "unfinished chunks, whose blocks are in a hidden layer");
     VX_TRY(locate(piece, error));
     worker->entities.size = 0;
     VX_TRY(vx_column_entities(&piece->column, piece->place, &worker->entities, error));
@@ -183,12 +188,13 @@ static enum vx_code read_regions(struct reading *reading, const char *world, con
                                  struct vx_error *error)
 {
     struct vx_buf places = {0};
-    enum vx_code code = vx_list_regions(vx_path("%s/%s", world, folder).text, &places, error);
+    enum vx_code code = vx_list_regions(vx_pathname("%s/%s", world, folder).text, &places, error);
     reading->region_count = VX_COUNT(&places, struct vx_place);
     for (size_t i = 0; code == VX_OK && i < reading->region_count; i++) {
         struct vx_place place = VX_ITEMS(&places, struct vx_place)[i];
-        struct vx_path inner = vx_path("%s%sr.%d.%d.mca", folder, *folder ? "/" : "", place.x, place.z);
-        code = read_region(reading, vx_path("%s/%s", world, inner.text).text, error);
+        struct vx_pathname inner =
+            vx_pathname("%s%sr.%d.%d.mca", folder, *folder ? "/" : "", place.x, place.z);
+        code = read_region(reading, vx_pathname("%s/%s", world, inner.text).text, error);
         if (vx_is_refusal(code))
             vx_error_prefix(error, "%s", inner.text);
     }
@@ -199,9 +205,10 @@ static enum vx_code read_regions(struct reading *reading, const char *world, con
 static enum vx_code read_world(struct reading *reading, const char *world,
                                const struct vx_dimension *dimension, struct vx_error *error)
 {
-    struct vx_path folder;
+    struct vx_pathname folder;
     if (vx_find_regions(world, dimension, &folder)) {
-        bool has_entities = access(vx_path("%s/%s/../entities", world, folder.text).text, F_OK) == 0;
+        bool has_entities =
+            access(vx_pathname("%s/%s/../entities", world, folder.text).text, F_OK) == 0;
         vx_job_note(reading->import->job, has_entities,
                     "folders of entities left out, which an export --onto the world keeps");
         return read_regions(reading, world, folder.text, error);

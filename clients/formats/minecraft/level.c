@@ -20,7 +20,7 @@ static void put_generation(struct vx_buf *out, const char *name)
     vx_nbt_put_long(out, "seed", 0);
     vx_nbt_open(out, "dimensions");
     for (size_t i = 0; i < VX_DIMENSIONS; i++) {
-        struct vx_path id = vx_path("minecraft:%s", vx_dimensions[i].name);
+        struct vx_pathname id = vx_pathname("minecraft:%s", vx_dimensions[i].name);
         vx_nbt_open(out, id.text);
         vx_nbt_put_text(out, "type", id.text);
         vx_nbt_open(out, "generator");
@@ -105,7 +105,8 @@ enum vx_code vx_level_write(const char *world, int32_t version, struct vx_point 
     vx_nbt_put_int(&generation, "DataVersion", version);
     put_generation(&generation, "data");
     vx_nbt_close(&generation);
-    return save(vx_path("%s/data/minecraft", world).text, "world_gen_settings.dat", &generation, error);
+    return save(vx_pathname("%s/data/minecraft", world).text, "world_gen_settings.dat", &generation,
+                error);
 }
 
 int32_t vx_level_version(const char *world, int32_t fallback)
@@ -116,11 +117,12 @@ int32_t vx_level_version(const char *world, int32_t fallback)
     struct vx_nbt root = {0};
     int fd = -1;
     uint64_t size = 0;
-    if (vx_open_input(vx_path("%s/level.dat", world).text, &fd, &size, &unread) != VX_OK)
+    if (vx_open_input(vx_pathname("%s/level.dat", world).text, &fd, &size, &unread) != VX_OK)
         return fallback;
     if (vx_inflow_open(&file, fd, true, &unread) == VX_OK)
         vx_nbt_sieve(&file, MAX_LEVEL_BYTES, &kept, &root, &unread);
-    int32_t version = vx_version_in(vx_nbt_field(vx_nbt_field(root, "Data"), "DataVersion"), fallback);
+    int32_t version =
+        vx_version_in(vx_nbt_field(vx_nbt_field(root, "Data"), "DataVersion"), fallback);
     vx_inflow_close(&file);
     vx_buf_free(&kept);
     close(fd);

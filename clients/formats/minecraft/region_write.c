@@ -21,7 +21,7 @@ struct vx_column_worker {
 };
 
 struct writing {
-    struct vx_region_writer *writer;
+    struct vx_anvil_writer *writer;
     struct vx_place region;
     const struct vx_region_file *original;
     FILE *stream;
@@ -70,10 +70,11 @@ static bool is_unchanged(struct vx_column_worker *worker)
     return vx_str_equal(vx_buf_str(&worker->before), vx_buf_str(&worker->nbt));
 }
 
-static enum vx_code make_column(void *context, size_t piece, unsigned thread, struct vx_error *error)
+static enum vx_code make_column(void *context, size_t piece, unsigned thread,
+                                struct vx_error *error)
 {
     struct writing *writing = context;
-    struct vx_region_writer *writer = writing->writer;
+    struct vx_anvil_writer *writer = writing->writer;
     if (!writer->workers[thread] &&
         !(writer->workers[thread] = calloc(1, sizeof(struct vx_column_worker))))
         return vx_out_of_memory(error);
@@ -127,17 +128,18 @@ static enum vx_code put_made(struct writing *writing, unsigned slot, struct vx_s
 {
     const char *folder = writing->writer->folder;
     struct vx_place place = vx_column_in(writing->region, slot);
-    struct vx_path external = vx_path("c.%d.%d.mcc", place.x, place.z);
+    struct vx_pathname external = vx_pathname("c.%d.%d.mcc", place.x, place.z);
     writing->made++;
     if (sectors_for(stream) <= MAX_SECTORS) {
         if (has_original(writing, slot))
-            unlink(vx_path("%s/%s", folder, external.text).text);
+            unlink(vx_pathname("%s/%s", folder, external.text).text);
         put_stored(writing, VX_AS_ZLIB, stream);
         return VX_OK;
     }
     if (!folder)
         return vx_fail(error, VX_TOO_LARGE,
-                       "chunk %d,%d needs a file of its own: export a world's folder", place.x, place.z);
+                       "chunk %d,%d needs a file of its own: export a world's folder", place.x,
+                       place.z);
     put_stored(writing, VX_AS_ZLIB | VX_EXTERNAL, vx_str(""));
     return vx_write_into(folder, external.text, stream, error);
 }
@@ -148,7 +150,8 @@ static enum vx_code put_slot(struct writing *writing, unsigned slot, struct vx_s
     /* Map makers redraw a column whose timestamp has changed. */
     uint64_t timestamp =
         has_original(writing, slot)
-            ? vx_read_be(writing->original->header + VX_SECTOR_BYTES + 4 * (size_t)slot, 4) + (made.size > 0)
+            ? vx_read_be(writing->original->header + VX_SECTOR_BYTES + 4 * (size_t)slot, 4) +
+                  (made.size > 0)
             : 0;
     vx_put_be(&writing->timestamps, timestamp, 4);
     if (made.size)
@@ -165,7 +168,7 @@ static enum vx_code put_slot(struct writing *writing, unsigned slot, struct vx_s
 
 static enum vx_code put_strip(struct writing *writing, struct vx_error *error)
 {
-    struct vx_region_writer *writer = writing->writer;
+    struct vx_anvil_writer *writer = writing->writer;
     struct vx_place first = vx_column_in(writing->region, writing->first_slot);
     struct vx_point key = {first.x, writer->dimension->min_section, first.z};
     struct vx_point size = {VX_REGION_EDGE, writer->dimension->sections, STRIP_ROWS};
@@ -174,7 +177,8 @@ static enum vx_code put_strip(struct writing *writing, struct vx_error *error)
                            writer->region_count * VX_REGION_SLOTS, error));
     VX_TRY(vx_export_world(writer->export, vx_cells_of((struct vx_box){key, vx_add(key, size)}),
                            &writing->tree, error));
-    enum vx_code code = writing->tree ? vx_in_parallel(STRIP_SLOTS, make_column, writing, error) : VX_OK;
+    enum vx_code code =
+        writing->tree ? vx_in_parallel(STRIP_SLOTS, make_column, writing, error) : VX_OK;
     vx_release(writing->tree);
     for (unsigned i = 0; code == VX_OK && i < STRIP_SLOTS; i++) {
         code = put_slot(writing, writing->first_slot + i, vx_buf_str(&writing->streams[i]), error);
@@ -198,7 +202,7 @@ static enum vx_code put_region(struct writing *writing, struct vx_error *error)
     return VX_OK;
 }
 
-enum vx_code vx_region_put(struct vx_region_writer *writer, struct vx_place region,
+enum vx_code vx_region_put(struct vx_anvil_writer *writer, struct vx_place region,
                            const struct vx_region_file *original, FILE *stream, size_t *made,
                            struct vx_error *error)
 {
@@ -215,7 +219,7 @@ enum vx_code vx_region_put(struct vx_region_writer *writer, struct vx_place regi
     return code;
 }
 
-void vx_region_writer_free(struct vx_region_writer *writer)
+void vx_anvil_writer_free(struct vx_anvil_writer *writer)
 {
     for (size_t i = 0; i < VX_MAX_THREADS; i++) {
         struct vx_column_worker *worker = writer->workers[i];

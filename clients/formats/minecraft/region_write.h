@@ -5,7 +5,7 @@
 #include "formats/parallel.h"
 
 /* Set the first group and zero the rest. */
-struct vx_region_writer {
+struct vx_anvil_writer {
     struct vx_export *export;
     struct vx_catalogue catalogue;
     const struct vx_dimension *dimension;
@@ -20,8 +20,8 @@ struct vx_region_writer {
 
 /* Keeps each column of `original`, which may be NULL, that the document does not change. Gives how
  * many columns it made. */
-enum vx_code vx_region_put(struct vx_region_writer *writer, struct vx_place region,
+enum vx_code vx_region_put(struct vx_anvil_writer *writer, struct vx_place region,
                            const struct vx_region_file *original, FILE *stream, size_t *made,
                            struct vx_error *error);
 
-void vx_region_writer_free(struct vx_region_writer *writer);
+void vx_anvil_writer_free(struct vx_anvil_writer *writer);

@@ -36,9 +36,9 @@ enum vx_code vx_dimension_named(const char *name, const struct vx_dimension **di
                    VX_QUOTE(wanted.name));
 }
 
-struct vx_path vx_path(const char *format, ...)
+struct vx_pathname vx_pathname(const char *format, ...)
 {
-    struct vx_path path;
+    struct vx_pathname path;
     va_list arguments;
     va_start(arguments, format);
     if ((size_t)vsnprintf(path.text, sizeof path.text, format, arguments) >= sizeof path.text)
@@ -47,19 +47,20 @@ struct vx_path vx_path(const char *format, ...)
     return path;
 }
 
-struct vx_path vx_regions_in(const struct vx_dimension *dimension, int32_t version)
+struct vx_pathname vx_regions_in(const struct vx_dimension *dimension, int32_t version)
 {
     return version >= VX_FOLDERS_VERSION
-               ? vx_path("dimensions/minecraft/%s/region", dimension->name)
-               : vx_path("%sregion", dimension->old_folder);
+               ? vx_pathname("dimensions/minecraft/%s/region", dimension->name)
+               : vx_pathname("%sregion", dimension->old_folder);
 }
 
-bool vx_find_regions(const char *world, const struct vx_dimension *dimension, struct vx_path *found)
+bool vx_find_regions(const char *world, const struct vx_dimension *dimension,
+                     struct vx_pathname *found)
 {
     static const int32_t layouts[] = {VX_FOLDERS_VERSION, 0};
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
         *found = vx_regions_in(dimension, layouts[i]);
-        if (access(vx_path("%s/%s/", world, found->text).text, F_OK) == 0)
+        if (access(vx_pathname("%s/%s/", world, found->text).text, F_OK) == 0)
             return true;
     }
     return false;
@@ -90,7 +91,7 @@ enum vx_code vx_make_folders(const char *path, struct vx_error *error)
 {
     for (const char *end = path; *end;) {
         end = strchrnul(end + 1, '/');
-        struct vx_path above = vx_path("%.*s", (int)(end - path), path);
+        struct vx_pathname above = vx_pathname("%.*s", (int)(end - path), path);
         if (access(above.text, F_OK) != 0 && mkdir(above.text, 0777) != 0)
             return vx_fail_errno(error, "cannot make a folder");
     }
@@ -110,7 +111,7 @@ enum vx_code vx_write_into(const char *folder, const char *name, struct vx_str b
                            struct vx_error *error)
 {
     VX_TRY(vx_make_folders(folder, error));
-    FILE *file = fopen(vx_path("%s/%s", folder, name).text, "we");
+    FILE *file = fopen(vx_pathname("%s/%s", folder, name).text, "we");
     if (!file)
         return vx_fail_errno(error, name);
     fwrite(bytes.bytes, 1, bytes.size, file);
@@ -148,7 +149,7 @@ enum vx_code vx_copy_world(struct vx_job *job, const char *from, const char *to,
                            struct vx_error *error)
 {
     struct stat copy;
-    struct vx_path root = vx_path("%s/.", from);
+    struct vx_pathname root = vx_pathname("%s/.", from);
     FTS *walk = stat(to, &copy) == 0
                     ? fts_open((char *[]){root.text, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL)
                     : NULL;
@@ -161,7 +162,7 @@ enum vx_code vx_copy_world(struct vx_job *job, const char *from, const char *to,
         if (entry->fts_info == FTS_D && entry->fts_statp->st_ino == copy.st_ino &&
             entry->fts_statp->st_dev == copy.st_dev)
             fts_set(walk, entry, FTS_SKIP);
-        else if ((code = copy_entry(entry, vx_path("%s%s", to, inner).text, error)) != VX_OK)
+        else if ((code = copy_entry(entry, vx_pathname("%s%s", to, inner).text, error)) != VX_OK)
             vx_error_prefix(error, "%s%s", from, inner);
         else
             code = vx_job_check(job, error);

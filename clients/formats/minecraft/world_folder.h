@@ -23,18 +23,19 @@ extern const struct vx_dimension vx_dimensions[VX_DIMENSIONS];
 enum vx_code vx_dimension_named(const char *name, const struct vx_dimension **dimension,
                                 struct vx_error *error);
 
-struct vx_path {
+struct vx_pathname {
     char text[PATH_MAX];
 };
 
 /* One that is too long comes out empty, which no file has. */
-__attribute__((format(printf, 1, 2))) struct vx_path vx_path(const char *format, ...);
+__attribute__((format(printf, 1, 2))) struct vx_pathname vx_pathname(const char *format, ...);
 
 /* The folder of a dimension's regions in a world of this DataVersion, from the world's folder. */
-struct vx_path vx_regions_in(const struct vx_dimension *dimension, int32_t version);
+struct vx_pathname vx_regions_in(const struct vx_dimension *dimension, int32_t version);
 
 /* The one of those folders that a world has, if any. */
-bool vx_find_regions(const char *world, const struct vx_dimension *dimension, struct vx_path *found);
+bool vx_find_regions(const char *world, const struct vx_dimension *dimension,
+                     struct vx_pathname *found);
 
 /* Appends the struct vx_place of each region file in a folder, by Z and then X. */
 enum vx_code vx_list_regions(const char *folder, struct vx_buf *places, struct vx_error *error);
@@ -43,7 +44,8 @@ enum vx_code vx_list_regions(const char *folder, struct vx_buf *places, struct v
 enum vx_code vx_make_folders(const char *path, struct vx_error *error);
 
 /* Writes a file, and makes its folder. */
-enum vx_code vx_write_into(const char *folder, const char *name, struct vx_str bytes, struct vx_error *error);
+enum vx_code vx_write_into(const char *folder, const char *name, struct vx_str bytes,
+                           struct vx_error *error);
 
 /* Closes a file that was written, and gives `code` unless that was VX_OK and a write failed. */
 enum vx_code vx_close_written(FILE *file, enum vx_code code, struct vx_error *error);
