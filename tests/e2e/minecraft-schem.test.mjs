@@ -28,6 +28,18 @@ test("a schematic lands with its low corner on the origin or on --position, or i
   }
 });
 
+test("a schematic that is not gzipped, or too large to inflate at once, is streamed", async (t) => {
+  const desk = await startDesk(t);
+  const plain = gunzipSync(schem(2, SIZE, { blocks, entities }));
+  const head = Buffer.byteLength("\n\0\tSchematic");
+  const ballast = Buffer.concat([Buffer.of(7, 0, 0, 2, 16, 0, 0), Buffer.alloc(33 << 20)]);
+  const large = gzipSync(Buffer.concat([plain.subarray(0, head), ballast, plain.subarray(head)]));
+  for (const [n, file] of [plain, large].entries()) {
+    await desk.run("import", `doc${n}`, desk.write("house.schem", file));
+    assert.deepEqual(await desk.blocks(`doc${n}`), expectedBlocks(blocks, SIZE));
+  }
+});
+
 test("dimensions are unsigned", async (t) => {
   const desk = await startDesk(t);
   await desk.run("import", "doc", desk.write("long", schem(2, [40_000, 1, 1], { blocks: (x) => (x < 39_999 ? AIR : STONE) })));
@@ -104,7 +116,7 @@ test("a damaged schematic is refused with its name and the cause, and nothing co
     [Buffer.from("a letter"), /not NBT/],
     [gzipSync(nbt({ Data: {} })), /no Sponge schematic/],
     [gzipSync(nbt({ Materials: "Alpha" })), /MCEdit/],
-    [gzipSync(Buffer.concat([gunzipSync(good), Buffer.alloc(4 << 20)])), /inflates far beyond/],
+    [gzipSync(Buffer.concat([gunzipSync(good), Buffer.alloc(40 << 20)])), /inflates far beyond/],
     [flood(9, 0, 0, 10, 127, 255, 255, 255), /inflate to more than/],
     [flood(7, 0, 0, 255, 255, 255, 255), /negative length/],
     [small({ Version: 4 }), /version is 4/],

@@ -2,11 +2,17 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include "doc/bytes.h"
+#include "formats/deflation.h"
 
 enum {
     INPUT_BYTES = 64 << 10,
     WINDOW_BYTES = 256 << 10,
+    MAX_WHOLE_BYTES = 32 << 20,
+    GZIP_SIZE_BYTES = 4, /* At its end. */
     MAX_TRAILING_BYTES = 1 << 20,
     GZIP_WINDOW_BITS = MAX_WBITS + 16,
 };
@@ -27,7 +33,7 @@ static enum vx_code truncated(struct vx_error *error)
     return vx_fail(error, VX_INVALID, "the file is truncated");
 }
 
-enum vx_code vx_inflow_open(struct vx_inflow *inflow, int fd, bool verifies, struct vx_error *error)
+static enum vx_code start(struct vx_inflow *inflow, int fd, bool verifies, struct vx_error *error)
 {
     *inflow = (struct vx_inflow){.fd = fd, .input = malloc(INPUT_BYTES + WINDOW_BYTES)};
     if (!inflow->input)
@@ -45,11 +51,60 @@ enum vx_code vx_inflow_open(struct vx_inflow *inflow, int fd, bool verifies, str
     return VX_OK;
 }
 
+static void serve_whole(struct vx_inflow *inflow, const struct vx_buf *whole)
+{
+    *inflow = (struct vx_inflow){
+        .at = (const uint8_t *)whole->bytes, .end_offset = whole->size, .ended = true};
+    inflow->end = inflow->at + whole->size;
+}
+
+/* libdeflate is several times as fast as zlib, but cannot stream. What it fails on is streamed,
+ * which finds the cause. */
+static bool inflate_whole(int fd, struct vx_buf *whole)
+{
+    struct stat status;
+    struct vx_buf packed = {0};
+    struct vx_error unread;
+    if (fstat(fd, &status) != 0 || status.st_size < GZIP_SIZE_BYTES ||
+        status.st_size > MAX_WHOLE_BYTES)
+        return false;
+    size_t size = (size_t)status.st_size, plain = SIZE_MAX;
+    if (vx_buf_reserve(&packed, size) && pread(fd, packed.bytes, size, 0) == status.st_size)
+        plain = vx_read_le(packed.bytes + size - GZIP_SIZE_BYTES, GZIP_SIZE_BYTES);
+    bool done =
+        plain > 0 && plain <= MAX_WHOLE_BYTES && vx_buf_reserve(whole, plain) &&
+        vx_decompress(VX_GZIP, (struct vx_str){packed.bytes, size}, plain, whole, &unread) == VX_OK;
+    vx_buf_free(&packed);
+    return done;
+}
+
+enum vx_code vx_inflow_open(struct vx_inflow *inflow, int fd, struct vx_error *error)
+{
+    struct vx_buf whole = {0};
+    if (!inflate_whole(fd, &whole)) {
+        vx_buf_free(&whole);
+        return start(inflow, fd, true, error);
+    }
+    serve_whole(inflow, &whole);
+    inflow->whole = whole;
+    return VX_OK;
+}
+
+enum vx_code vx_inflow_reopen(struct vx_inflow *inflow, const struct vx_inflow *first,
+                              struct vx_error *error)
+{
+    if (first->window)
+        return start(inflow, first->fd, false, error);
+    serve_whole(inflow, &first->whole);
+    return VX_OK;
+}
+
 void vx_inflow_close(struct vx_inflow *inflow)
 {
     if (inflow->is_deflated)
         inflateEnd(&inflow->stream);
     free(inflow->input);
+    vx_buf_free(&inflow->whole);
     *inflow = (struct vx_inflow){0};
 }
 
@@ -93,6 +148,8 @@ static enum vx_code advance(struct vx_inflow *inflow, struct vx_error *error)
 
 enum vx_code vx_inflow_refill(struct vx_inflow *inflow, struct vx_error *error)
 {
+    if (inflow->ended)
+        return truncated(error);
     VX_TRY(advance(inflow, error));
     return inflow->at == inflow->end ? truncated(error) : VX_OK;
 }

@@ -1,4 +1,4 @@
-/* Reads a file that may be gzipped from front to back, in constant memory. */
+/* Reads a file that may be gzipped from front to back, in bounded memory. */
 #pragma once
 
 #include <stdint.h>
@@ -15,12 +15,15 @@ struct vx_inflow {
     bool is_deflated, ended;
     z_stream stream;
     uint8_t *input, *window;
+    struct vx_buf whole; /* A small file, inflated at once. */
 };
 
-/* Several may read one `fd`, which stays the caller's. Only one that `verifies` checks the
- * checksum. Close it after a failure too. */
-enum vx_code vx_inflow_open(struct vx_inflow *inflow, int fd, bool verifies,
-                            struct vx_error *error);
+/* `fd` stays the caller's. Close it after a failure too. */
+enum vx_code vx_inflow_open(struct vx_inflow *inflow, int fd, struct vx_error *error);
+
+/* Starts on the file of `first` once more, and trusts its checksum. `first` must stay open. */
+enum vx_code vx_inflow_reopen(struct vx_inflow *inflow, const struct vx_inflow *first,
+                              struct vx_error *error);
 void vx_inflow_close(struct vx_inflow *inflow);
 
 /* Makes more bytes ready, once there are none. The end of the file is an error. */

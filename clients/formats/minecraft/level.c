@@ -119,7 +119,7 @@ int32_t vx_level_version(const char *world, int32_t fallback)
     uint64_t size = 0;
     if (vx_open_input(vx_pathname("%s/level.dat", world).text, &fd, &size, &unread) != VX_OK)
         return fallback;
-    if (vx_inflow_open(&file, fd, true, &unread) == VX_OK)
+    if (vx_inflow_open(&file, fd, &unread) == VX_OK)
         vx_nbt_sieve(&file, MAX_LEVEL_BYTES, &kept, &root, &unread);
     int32_t version =
         vx_version_in(vx_nbt_field(vx_nbt_field(root, "Data"), "DataVersion"), fallback);

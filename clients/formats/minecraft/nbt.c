@@ -22,24 +22,34 @@ struct checker {
     struct vx_error *error;
 };
 
-static enum vx_code keep(struct checker *checker, uint64_t size, const char **bytes)
+static struct vx_str window_of(const struct vx_inflow *file)
 {
+    return (struct vx_str){(const char *)file->at, (size_t)(file->end - file->at)};
+}
+
+/* Copies what has been checked of the file's window, and `more` bytes. */
+static enum vx_code keep(struct checker *checker, uint64_t more)
+{
+    uint64_t size = (uint64_t)((const uint8_t *)checker->rest.bytes - checker->file->at) + more;
     if (checker->kept->size + size > checker->limit)
         return vx_fail(checker->error, VX_TOO_LARGE, "the tags inflate to more than %zu MiB",
                        checker->limit >> 20);
     VX_TRY(vx_inflow_take(checker->file, size, checker->kept, checker->error));
-    *bytes = checker->kept->bytes + checker->kept->size - size;
+    checker->rest = window_of(checker->file);
     return VX_OK;
 }
 
 static inline enum vx_code take(struct checker *checker, uint64_t size, const char **bytes)
 {
-    if (checker->file)
-        return keep(checker, size, bytes);
-    if (size > checker->rest.size)
+    if (size <= checker->rest.size) {
+        *bytes = checker->rest.bytes;
+        checker->rest = (struct vx_str){*bytes + size, checker->rest.size - size};
+        return VX_OK;
+    }
+    if (!checker->file)
         return vx_fail(checker->error, VX_INVALID, "the NBT is truncated");
-    *bytes = checker->rest.bytes;
-    checker->rest = (struct vx_str){*bytes + size, checker->rest.size - size};
+    VX_TRY(keep(checker, size));
+    *bytes = checker->kept->bytes + checker->kept->size - size;
     return VX_OK;
 }
 
@@ -82,11 +92,14 @@ static enum vx_code check_array(struct checker *checker, enum vx_nbt_type type)
     VX_TRY(take_number(checker, 4, &count));
     if (type != VX_NBT_BYTES || !checker->file || checker->lists)
         return pass(checker, count * item_bytes[type]);
+    VX_TRY(keep(checker, 0));
     checker->kept->size -= 4;
     vx_put_be(checker->kept, BULK_BYTES, 4);
     vx_put_be(checker->kept, vx_inflow_offset(checker->file), 8);
     vx_put_be(checker->kept, count, 4);
-    return vx_inflow_take(checker->file, count, NULL, checker->error);
+    VX_TRY(vx_inflow_take(checker->file, count, NULL, checker->error));
+    checker->rest = window_of(checker->file);
+    return vx_buf_check(checker->kept, checker->error);
 }
 
 static enum vx_code check(struct checker *checker, enum vx_nbt_type type);
@@ -172,8 +185,10 @@ enum vx_code vx_nbt_parse(struct vx_str bytes, struct vx_nbt *root, struct vx_er
 enum vx_code vx_nbt_sieve(struct vx_inflow *file, size_t limit, struct vx_buf *kept,
                           struct vx_nbt *root, struct vx_error *error)
 {
-    struct checker checker = {.file = file, .kept = kept, .limit = limit, .error = error};
+    struct checker checker = {window_of(file), .file = file, .kept = kept, .limit = limit,
+                              .error = error};
     VX_TRY(check_root(&checker));
+    VX_TRY(keep(&checker, 0));
     VX_TRY(vx_inflow_finish(file, error));
     *root = root_of(kept->bytes, kept->bytes + kept->size);
     return VX_OK;

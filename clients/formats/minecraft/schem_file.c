@@ -7,18 +7,36 @@
 enum {
     MAX_TAG_BYTES = 256 << 20, /* Besides the cells. */
     MAX_FLOOR_EDGE = 4096,
-    VERSION_OF_1_13 = 1631,    /* The first version of the format names none. */
+    VERSION_OF_1_13 = 1631, /* The first version of the format names none. */
 };
 
 enum tag {
-    NESTED, VERSION, DATA_VERSION, WIDTH, HEIGHT, LENGTH, OFFSET, METADATA, ENTITIES, MATERIALS,
-    BLOCKS, BIOMES, PALETTE, BLOCK_DATA, BLOCK_ENTITIES, TILE_ENTITIES, BIOME_PALETTE, BIOME_DATA, DATA, TAGS,
+    NESTED,
+    VERSION,
+    DATA_VERSION,
+    WIDTH,
+    HEIGHT,
+    LENGTH,
+    OFFSET,
+    METADATA,
+    ENTITIES,
+    MATERIALS,
+    BLOCKS,
+    BIOMES,
+    PALETTE,
+    BLOCK_DATA,
+    BLOCK_ENTITIES,
+    TILE_ENTITIES,
+    BIOME_PALETTE,
+    BIOME_DATA,
+    DATA,
+    TAGS,
 };
 
 static const char *const names[] = {
-    "Schematic", "Version", "DataVersion", "Width", "Height", "Length", "Offset", "Metadata",
-    "Entities", "Materials", "Blocks", "Biomes", "Palette", "BlockData", "BlockEntities",
-    "TileEntities", "BiomePalette", "BiomeData", "Data", NULL};
+    "Schematic",     "Version",      "DataVersion",  "Width",     "Height", "Length",  "Offset",
+    "Metadata",      "Entities",     "Materials",    "Blocks",    "Biomes", "Palette", "BlockData",
+    "BlockEntities", "TileEntities", "BiomePalette", "BiomeData", "Data",   NULL};
 
 /* A short counts as unsigned. */
 static enum vx_code read_extent(struct vx_nbt tag, int32_t *extent, struct vx_error *error)
@@ -54,12 +72,13 @@ static bool read_pivot(const struct vx_nbt *tags, int64_t version, struct vx_poi
         return version >= 3 && read_point(tags[OFFSET], -1, pivot);
     int32_t *numbers[] = {&pivot->x, &pivot->y, &pivot->z};
     for (size_t i = 0; i < 3; i++)
-        *numbers[i] = (int32_t)-(vx_nbt_integer(offsets[i], 0) % VX_WORLD_LIMIT);
+        *numbers[i] = (int32_t) - (vx_nbt_integer(offsets[i], 0) % VX_WORLD_LIMIT);
     return true;
 }
 
 static enum vx_code read_cells(struct vx_schem *schem, const char *what, struct vx_nbt palette,
-                               struct vx_nbt data, struct vx_schem_cells *cells, struct vx_error *error)
+                               struct vx_nbt data, struct vx_schem_cells *cells,
+                               struct vx_error *error)
 {
     if (!data.type && !palette.type)
         return VX_OK;
@@ -68,16 +87,24 @@ static enum vx_code read_cells(struct vx_schem *schem, const char *what, struct 
     struct vx_point size = schem->size;
     cells->palette = palette;
     cells->indices = vx_nbt_bulk(data);
-    if (cells->indices.size < (uint64_t)size.x * (uint64_t)size.z * (uint64_t)(cells->is_flat ? 1 : size.y))
-        return vx_fail(error, VX_INVALID, "it claims a size of %d x %d x %d, but has only %zu bytes of %s",
-                       size.x, size.y, size.z, (size_t)cells->indices.size, what);
+    if (cells->indices.size <
+        (uint64_t)size.x * (uint64_t)size.z * (uint64_t)(cells->is_flat ? 1 : size.y))
+        return vx_fail(error, VX_INVALID,
+                       "it claims a size of %d x %d x %d, but has only %zu bytes of %s", size.x,
+                       size.y, size.z, (size_t)cells->indices.size, what);
     return VX_OK;
 }
 
 static enum vx_code read_block_entities(struct vx_schem *schem, struct vx_nbt list, int64_t version,
                                         struct vx_error *error)
 {
-    enum { ID, SMALL_ID, POSITION, FIELDS, ENTITY_TAGS };
+    enum {
+        ID,
+        SMALL_ID,
+        POSITION,
+        FIELDS,
+        ENTITY_TAGS
+    };
     static const char *const keys[] = {"Id", "id", "Pos", "Data", NULL};
     struct vx_nbt_cursor cursor = vx_nbt_inside(list);
     for (struct vx_nbt item, tags[ENTITY_TAGS]; vx_nbt_next(&cursor, &item);) {
@@ -116,9 +143,10 @@ static enum vx_code read_content(struct vx_schem *schem, struct vx_nbt *tags, in
     VX_TRY(read_cells(schem, "blocks", tags[PALETTE], tags[BLOCK_DATA], &schem->blocks, error));
     /* Some programs write empty tags for biomes that they do not have. */
     if (tags[BIOME_DATA].type == VX_NBT_BYTES && vx_nbt_bulk(tags[BIOME_DATA]).size)
-        VX_TRY(read_cells(schem, "biomes", tags[BIOME_PALETTE], tags[BIOME_DATA], &schem->biomes, error));
-    return read_block_entities(schem, tags[tags[BLOCK_ENTITIES].type ? BLOCK_ENTITIES : TILE_ENTITIES],
-                               version, error);
+        VX_TRY(read_cells(schem, "biomes", tags[BIOME_PALETTE], tags[BIOME_DATA], &schem->biomes,
+                          error));
+    return read_block_entities(
+        schem, tags[tags[BLOCK_ENTITIES].type ? BLOCK_ENTITIES : TILE_ENTITIES], version, error);
 }
 
 static enum vx_code read_tags(struct vx_schem *schem, struct vx_nbt root, struct vx_error *error)
@@ -133,11 +161,13 @@ static enum vx_code read_tags(struct vx_schem *schem, struct vx_nbt root, struct
         return vx_fail(error, VX_INVALID, "it is NBT, but no Sponge schematic");
     int64_t version = vx_nbt_integer(tags[VERSION], 0);
     if (version < 1 || version > 3)
-        return vx_fail(error, VX_INVALID, "its version is %lld, and only 1 to 3 are known", (long long)version);
+        return vx_fail(error, VX_INVALID, "its version is %lld, and only 1 to 3 are known",
+                       (long long)version);
     VX_TRY(read_extent(tags[WIDTH], &schem->size.x, error));
     VX_TRY(read_extent(tags[HEIGHT], &schem->size.y, error));
     VX_TRY(read_extent(tags[LENGTH], &schem->size.z, error));
-    schem->data_version = vx_version_in(tags[DATA_VERSION], version == 1 ? VERSION_OF_1_13 : VX_NEW_VERSION);
+    schem->data_version =
+        vx_version_in(tags[DATA_VERSION], version == 1 ? VERSION_OF_1_13 : VX_NEW_VERSION);
     schem->has_pivot = read_pivot(tags, version, &schem->pivot);
     schem->entity_count = tags[ENTITIES].type == VX_NBT_LIST ? vx_nbt_count(tags[ENTITIES]) : 0;
     return read_content(schem, tags, version, error);
@@ -146,15 +176,11 @@ static enum vx_code read_tags(struct vx_schem *schem, struct vx_nbt root, struct
 enum vx_code vx_schem_open(struct vx_schem *schem, const char *path, struct vx_error *error)
 {
     uint64_t size = 0;
-    struct vx_inflow file;
     struct vx_nbt root = {0};
     *schem = (struct vx_schem){.fd = -1};
     VX_TRY(vx_open_input(path, &schem->fd, &size, error));
-    enum vx_code code = vx_inflow_open(&file, schem->fd, true, error);
-    if (code == VX_OK)
-        code = vx_nbt_sieve(&file, MAX_TAG_BYTES, &schem->tags, &root, error);
-    vx_inflow_close(&file);
-    VX_TRY(code);
+    VX_TRY(vx_inflow_open(&schem->file, schem->fd, error));
+    VX_TRY(vx_nbt_sieve(&schem->file, MAX_TAG_BYTES, &schem->tags, &root, error));
     return read_tags(schem, root, error);
 }
 
@@ -162,6 +188,7 @@ void vx_schem_close(struct vx_schem *schem)
 {
     if (schem->fd >= 0)
         close(schem->fd);
+    vx_inflow_close(&schem->file);
     vx_buf_free(&schem->tags);
     vx_buf_free(&schem->block_entities);
 }

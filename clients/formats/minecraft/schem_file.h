@@ -16,6 +16,7 @@ struct vx_schem_cells {
 
 struct vx_schem {
     int fd;
+    struct vx_inflow file;
     struct vx_buf tags;
     int32_t data_version;
     struct vx_point size;

@@ -17,7 +17,7 @@ struct reading {
     struct vx_import_layer *layer;
     struct vx_schem schem;
     struct vx_slab blocks, biomes;
-    int32_t y;                             /* The key of the slab at hand. */
+    int32_t y;                              /* The key of the slab at hand. */
     struct vx_game_block *palette[1 << 16]; /* By the slab's numbers. */
     size_t palette_size;
     struct vx_biome_names biome_names;
@@ -68,10 +68,13 @@ static void gather(const struct reading *reading, const uint16_t *cells, struct 
         return;
     struct vx_palette seen;
     vx_palette_clear(&seen);
-    for (size_t i = 0; i < VX_CHUNK_CELLS; i++)
-        section->indices[i] = vx_palette_entry(&seen, (uintptr_t)reading->palette[cells[i]]);
-    for (size_t i = 0; i < VX_CHUNK_CELLS; i++)
-        section->palette[section->indices[i]] = reading->palette[cells[i]];
+    for (size_t i = 0, entry = 0; i < VX_CHUNK_CELLS; i++) {
+        if (i == 0 || cells[i] != cells[i - 1]) {
+            entry = vx_palette_entry(&seen, (uintptr_t)reading->palette[cells[i]]);
+            section->palette[entry] = reading->palette[cells[i]];
+        }
+        section->indices[i] = (uint16_t)entry;
+    }
     section->palette_size = seen.size;
 }
 

@@ -17,7 +17,8 @@ static enum vx_code read_palette(struct vx_slab *slab, vx_entry_fn *number_of, v
         int64_t index = vx_nbt_integer(entry, -1);
         uint16_t number = 0;
         if (index < 0 || index >= MAX_INDEX)
-            return vx_fail(error, VX_INVALID, "the palette gives %.*s an absurd index", VX_QUOTE(entry.name));
+            return vx_fail(error, VX_INVALID, "the palette gives %.*s an absurd index",
+                           VX_QUOTE(entry.name));
         VX_TRY(number_of(context, entry.name, &number, error));
         while (VX_COUNT(&slab->numbers, int32_t) <= (size_t)index && !slab->numbers.failed)
             vx_buf_append(&slab->numbers, &(int32_t){-1}, sizeof(int32_t));
@@ -37,14 +38,15 @@ enum vx_code vx_slab_open(struct vx_slab *slab, const struct vx_schem *schem,
                           struct vx_error *error)
 {
     struct vx_point keys = vx_keys_of((struct vx_box){{0}, schem->size}).max;
-    *slab = (struct vx_slab){schem->size, (size_t)keys.x, (size_t)keys.x * (size_t)keys.z, .cells = cells};
+    *slab = (struct vx_slab){schem->size, (size_t)keys.x, (size_t)keys.x * (size_t)keys.z,
+                             .cells = cells};
     VX_TRY(vx_schem_check_floor(schem->size, error));
     if (!(slab->chunks = calloc(slab->count + 1, sizeof *slab->chunks)))
         return vx_out_of_memory(error);
     if (!cells.palette.type)
         return VX_OK;
     VX_TRY(read_palette(slab, number, context, error));
-    VX_TRY(vx_inflow_open(&slab->file, schem->fd, false, error));
+    VX_TRY(vx_inflow_reopen(&slab->file, &schem->file, error));
     return vx_inflow_take(&slab->file, cells.indices.offset, NULL, error);
 }
 
@@ -64,7 +66,8 @@ void vx_slab_close(struct vx_slab *slab)
     vx_buf_free(&slab->numbers);
 }
 
-static inline enum vx_code read_number(struct vx_slab *slab, uint16_t *number, struct vx_error *error)
+static inline enum vx_code read_number(struct vx_slab *slab, uint16_t *number,
+                                       struct vx_error *error)
 {
     uint64_t index = 0;
     for (unsigned shift = 0, byte = MORE; byte & MORE; shift += 7) {
@@ -76,7 +79,8 @@ static inline enum vx_code read_number(struct vx_slab *slab, uint16_t *number, s
         index |= (uint64_t)(byte & (MORE - 1)) << shift;
     }
     if (index >= VX_COUNT(&slab->numbers, int32_t) || VX_ITEMS(&slab->numbers, int32_t)[index] < 0)
-        return vx_fail(error, VX_INVALID, "index %llu is not in the palette", (unsigned long long)index);
+        return vx_fail(error, VX_INVALID, "index %llu is not in the palette",
+                       (unsigned long long)index);
     *number = (uint16_t)VX_ITEMS(&slab->numbers, int32_t)[index];
     return VX_OK;
 }
@@ -124,7 +128,8 @@ static void raise_floor(struct vx_slab *slab, size_t height)
 {
     for (size_t i = 0; i < slab->count; i++)
         for (size_t cell = LAYER_CELLS; slab->chunks[i] && cell < VX_CHUNK_CELLS; cell++)
-            slab->chunks[i][cell] = cell < height * LAYER_CELLS ? slab->chunks[i][cell - LAYER_CELLS] : 0;
+            slab->chunks[i][cell] =
+                cell < height * LAYER_CELLS ? slab->chunks[i][cell - LAYER_CELLS] : 0;
 }
 
 enum vx_code vx_slab_read(struct vx_slab *slab, int32_t y, struct vx_error *error)
