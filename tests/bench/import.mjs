@@ -10,6 +10,7 @@ import { markdownTable, NUMBER } from "./report.mjs";
 import { atLeastTimes } from "./targets.mjs";
 
 const REGION = "anvil/1.21.11/r.1.1.mca";
+const PEER = ["node", join(benchFolder, "nucleation.mjs")];
 
 function voxelsIn(name) {
   const [, expected] = corpusFiles(name.split("/")[0]).find(([file]) => file === name);
@@ -45,8 +46,7 @@ const ourTrial = (name) => ({
 
 const peerTrial = (name) => ({
   label: `nucleation, ${basename(name)}`,
-  run: async () =>
-    rateOf(name, JSON.parse(await runPinned("generator", ["node", join(benchFolder, "nucleation.mjs"), corpusPath(name)]))),
+  run: async () => rateOf(name, JSON.parse(await runPinned("generator", [...PEER, corpusPath(name)]))),
 });
 
 export async function* importRow(measure) {
@@ -72,7 +72,8 @@ const suiteOf = (run) => ({
     const results = [];
     async function step(name, ...args) {
       const summary = await voxsync(...args);
-      results.push({ step: name, seconds: summary.ms / 1000, commandMiB: summary.peakMiB, serverMiB: daemon.peakMiB() });
+      const { ms, peakMiB: commandMiB } = summary;
+      results.push({ step: name, seconds: ms / 1000, commandMiB, serverMiB: daemon.peakMiB() });
       return summary;
     }
     await run({ folder, daemon, step }, options);
@@ -92,7 +93,8 @@ export const hugeWorld = suiteOf(async ({ folder, daemon, step }, { quick }) => 
   if (NO_CORPUS) throw new Error(NO_CORPUS);
   const most = Math.ceil((quick ? 1e8 : 2 ** 31) / statSync(corpusPath(REGION)).size);
   for (const count of [2, most]) {
-    const { voxels } = await step(`import ${count} regions`, "import", `w${count}`, repeatRegion(join(folder, `${count}`), count));
+    const world = repeatRegion(join(folder, `${count}`), count);
+    const { voxels } = await step(`import ${count} regions`, "import", `w${count}`, world);
     const { layers } = await daemon.document(`w${count}`).call("info");
     const stored = layers.reduce((sum, { voxelCount }) => sum + voxelCount, 0);
     expectEqual("the voxels", [voxels, stored], Array(2).fill(count * voxelsIn(REGION)));

@@ -43,7 +43,9 @@ test("numbered blocks become legacy ones, which cannot be exported", async (t) =
   });
   await desk.run("import", "newer", desk.write("r.0.0.mca", region([column(0, 0, { 0: solid }, { version: 2566 })])));
   const advice = /before Minecraft 1\.18: upgrade that world in the game first/;
-  for (const call of [["old", "out"], ["old", "out.schem"], ["newer", "out"]]) await desk.refuses(advice, "export", ...call);
+  for (const call of [["old", "out"], ["old", "out.schem"], ["newer", "out"]]) {
+    await desk.refuses(advice, "export", ...call);
+  }
   assert.ok(!desk.has("out"));
 });
 
@@ -71,7 +73,8 @@ test("a region's name says where it lies, and without one its columns do", async
 test("files without blocks are no error, and the summary says why", async (t) => {
   const desk = await startDesk(t);
   const entities = region([{ x: 0, z: 0, nbt: nbt({ DataVersion: 3465, Entities: [] }) }]);
-  const files = [Buffer.alloc(0), Buffer.alloc(2 * SECTOR), entities].map((file, x) => desk.write(`r.${x}.0.mca`, file));
+  const files = [Buffer.alloc(0), Buffer.alloc(2 * SECTOR), entities]
+    .map((file, x) => desk.write(`r.${x}.0.mca`, file));
   const { voxels, layers, notes } = await desk.run("import", "doc", ...files);
   assert.deepEqual([voxels, layers, notes.length], [0, 1, 1]);
   assert.match(notes[0].text, /no blocks.*entities/);
@@ -129,7 +132,9 @@ test("palettes of 26.3 go out as they came in", async (t) => {
   await desk.run("export", "doc", "out");
   const { sections } = columnsOf(desk.read(`out/${NEW_REGIONS}/r.0.0.mca`))["0,0"].tags;
   assert.deepEqual(sections.slice(0, 2).map((section) => section.block_states.palette), [[STONE], [
-    { "": STONE }, { "": AIR }, { id: "minecraft:chest", properties: { facing: "west", type: "single", waterlogged: "false" } },
+    { "": STONE },
+    { "": AIR },
+    { id: "minecraft:chest", properties: { facing: "west", type: "single", waterlogged: "false" } },
   ]]);
 });
 
@@ -148,7 +153,8 @@ test("a turned layer's stairs and chests face the way that it was turned", async
     await desk.run("export", `doc${n}`, "out.mca");
     const found = blocksOf(eachOfRegion(desk.read("out.mca")));
     assert.deepEqual(Object.values(found).sort(), [CHEST.replace("west", facing), turned]);
-    const [{ x, y, z, Items }] = Object.values(columnsOf(desk.read("out.mca"))).flatMap(({ tags }) => tags.block_entities);
+    const columns = Object.values(columnsOf(desk.read("out.mca")));
+    const [{ x, y, z, Items }] = columns.flatMap(({ tags }) => tags.block_entities);
     assert.deepEqual([found[[x, y, z]], Items], [CHEST.replace("west", facing), READ_ITEMS]);
   }
 });
@@ -164,7 +170,8 @@ test("classic and colour blocks become the game's, in a new world of 26.1", asyn
     [ids["blue wool"], {}, "blue_wool"],
     [ids["glass slab"], {}, "glass"],
     [ids["planks stair"], {}, "oak_stairs[facing=south,half=bottom,shape=straight,waterlogged=false]"],
-    [ids["stone ramp"], { rotation: 1, flipY: true }, "stone_stairs[facing=east,half=top,shape=straight,waterlogged=false]"],
+    [ids["stone ramp"], { rotation: 1, flipY: true },
+      "stone_stairs[facing=east,half=top,shape=straight,waterlogged=false]"],
     [900, {}, "red_concrete"],
     [901, {}, "blue_stained_glass"],
     [ids["stone slab"], {}, "stone_slab[type=double,waterlogged=false]"],
@@ -192,7 +199,8 @@ test("classic and colour blocks become the game's, in a new world of 26.1", asyn
 
 test("--onto copies a world, and replaces only the columns that have changed", async (t) => {
   const desk = await startDesk(t);
-  const kept = { "level.dat": gzipSync(nbt({ Data: { DataVersion: 3465 } })), "entities/r.0.0.mca": Buffer.from("a cow") };
+  const level = gzipSync(nbt({ Data: { DataVersion: 3465 } }));
+  const kept = { "level.dat": level, "entities/r.0.0.mca": Buffer.from("a cow") };
   Object.entries(kept).forEach(([name, content]) => desk.write(`world/${name}`, content));
   const original = region([0, 1, 2].map((x) => furnished(x, 0)));
   desk.write("elsewhere.mca", original);
@@ -219,7 +227,8 @@ test("--onto copies a world, and replaces only the columns that have changed", a
 
   // The document never had this column, so its air there is no hole.
   const [far, farBefore] = ["world/copy", "world"].map((world) => desk.read(`${world}/region/r.2.0.mca`));
-  assert.deepEqual(blocksOf(eachOfRegion(far)), { ...blocksOf(eachOfRegion(farBefore)), "1024,-47,0": "minecraft:glass" });
+  const added = { "1024,-47,0": "minecraft:glass" };
+  assert.deepEqual(blocksOf(eachOfRegion(far)), { ...blocksOf(eachOfRegion(farBefore)), ...added });
   assert.deepEqual(columnsOf(far)["0,0"].tags.block_entities[0].Items, READ_ITEMS);
 
   await desk.run("export", "doc", "part", "--onto", "world", "--min", "16,-64,0", "--max", "17,-63,1");
@@ -232,7 +241,8 @@ test("a column of more than a megabyte gets its own file, and data without room 
   const desk = await startDesk(t);
   const book = (y, x, pages) => ({ id: "minecraft:lectern", x, y, z: 0, pages });
   const noise = (y) => times(16, (x) => book(y, x, randomBytes(24_000).toString("base64")));
-  const entities = [...[0, 16, 32, 48].flatMap(noise), ...times(32, (n) => book(64 + (n >> 4), n & 15, "dull ".repeat(6000)))];
+  const dull = times(32, (n) => book(64 + (n >> 4), n & 15, "dull ".repeat(6000)));
+  const entities = [...[0, 16, 32, 48].flatMap(noise), ...dull];
   const sections = Object.fromEntries(times(6, (y) => [y, solid]));
   desk.write("r.0.0.mca", region([column(0, 0, sections, { entities: [...entities, ...noise(80), ...noise(81)] })]));
   const { notes } = await desk.run("import", "doc", "r.0.0.mca");
@@ -246,7 +256,8 @@ test("a damaged region is refused with its name and the cause, and nothing comes
   const desk = await startDesk(t);
   const good = furnished(0, 0);
   const withBad = (bad) => region([good, { x: 5, z: 0, ...bad }]);
-  const withStates = (states) => withBad({ nbt: nbt({ DataVersion: 3465, sections: [{ Y: byte(2), block_states: states }] }) });
+  const withStates = (states) =>
+    withBad({ nbt: nbt({ DataVersion: 3465, sections: [{ Y: byte(2), block_states: states }] }) });
   const deep = Buffer.concat([Buffer.of(10, 0, 0), ...times(600, () => Buffer.of(10, 0, 0))]);
   const cases = [
     [region([good]).subarray(0, 5000), /truncated/],

@@ -42,14 +42,16 @@ test("a schematic that is not gzipped, or too large to inflate at once, is strea
 
 test("dimensions are unsigned", async (t) => {
   const desk = await startDesk(t);
-  await desk.run("import", "doc", desk.write("long", schem(2, [40_000, 1, 1], { blocks: (x) => (x < 39_999 ? AIR : STONE) })));
+  desk.write("long", schem(2, [40_000, 1, 1], { blocks: (x) => (x < 39_999 ? AIR : STONE) }));
+  await desk.run("import", "doc", "long");
   assert.deepEqual(await desk.blocks("doc"), { "39999,0,0": STONE });
 });
 
 for (const [version, format] of [[2, "schem2"], [3, "schem"]]) {
   test(`version ${version} comes back with its size, offset, chests and biomes`, async (t) => {
     const desk = await startDesk(t);
-    const biomes = (x, y, z) => (x > z ? "minecraft:desert" : version === 3 && y > 17 ? "minecraft:plains" : "mod:moor");
+    const biomes = (x, y, z) =>
+      (x > z ? "minecraft:desert" : version === 3 && y > 17 ? "minecraft:plains" : "mod:moor");
     const file = schem(version, SIZE, { blocks, biomes, entities, ...VARIANTS[version - 2][1] });
     await desk.run("import", "first", desk.write("house.schem", file));
     await desk.run("export", "first", "out.schem", "--format", format);
@@ -85,7 +87,10 @@ test("a box of a world becomes a schematic", async (t) => {
   assert.deepEqual(blocksOf(eachOfSchem(desk.read("out.schem"))), { "0,0,0": CHEST });
   const { Blocks, Biomes, Width } = tagsOf(desk.read("out.schem")).Schematic;
   assert.deepEqual([Width, Blocks.BlockEntities[0].Pos], [4, [0, 0, 0]]);
-  assert.deepEqual(named(Biomes.Palette, Biomes.Data).map((name) => name.slice(10)), ["desert", "desert", "desert", "taiga"]);
+  const biomesIn = ({ Palette, Data }) => named(Palette, Data).map((name) => name.slice(10));
+  assert.deepEqual(biomesIn(Biomes), ["desert", "desert", "desert", "taiga"]);
+  await desk.run("export", "doc", "sky.schem", "--min", "-13,200,2", "--max", "-11,201,3");
+  assert.deepEqual(biomesIn(tagsOf(desk.read("sky.schem")).Schematic.Biomes), ["desert", "taiga"]);
   await desk.doc("doc").submit(addLayer("far"), ["far", 70_000, 0, 0, 1, 0]);
   await desk.refuses(/more than a schematic holds/, "export", "doc", "out.schem");
 });
@@ -98,10 +103,12 @@ test("a report fills in defaults, and the summary lists what it does not know", 
   assert.deepEqual(Object.values(await desk.blocks("doc")), [
     "minecraft:redstone_ore[lit=false]", "minecraft:lever[face=wall,facing=east]", "mod:gizmo[a=2,b=1]",
   ]);
-  assert.match(notes.map(({ text }) => text).join("\n"), /lever.*colour=red.*face cannot be roof.*\nmod:gizmo is not in/);
+  const summary = notes.map(({ text }) => text).join("\n");
+  assert.match(summary, /lever.*colour=red.*face cannot be roof.*\nmod:gizmo is not in/);
   await desk.run("import", "plain", "row.schem");
   assert.equal((await desk.blocks("plain"))["0,0,0"], "minecraft:redstone_ore");
-  await desk.refuses(/bad\.json: not a block report/, "import", "doc", "row.schem", "--blocks", desk.write("bad.json", '{"a":1}'));
+  desk.write("bad.json", '{"a":1}');
+  await desk.refuses(/bad\.json: not a block report/, "import", "doc", "row.schem", "--blocks", "bad.json");
 });
 
 test("a damaged schematic is refused with its name and the cause, and nothing comes in", async (t) => {

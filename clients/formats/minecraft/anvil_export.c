@@ -37,7 +37,8 @@ static enum vx_code write_lone_region(struct vx_anvil_writer *writer, const stru
 static enum vx_code replace_region(struct vx_anvil_writer *writer, struct vx_place region,
                                    const struct vx_region_file *original, struct vx_error *error)
 {
-    struct vx_pathname path = vx_pathname("%s/r.%d.%d.mca", writer->folder, region.x, region.z);
+    struct vx_pathname path =
+        vx_pathname("%s/r.%d.%d.mca", writer->folder.text, region.x, region.z);
     struct vx_pathname draft = vx_pathname("%s.new", path.text);
     FILE *stream = fopen(draft.text, "we");
     if (!stream)
@@ -54,7 +55,7 @@ static enum vx_code replace_region(struct vx_anvil_writer *writer, struct vx_pla
 static enum vx_code write_regions(struct vx_anvil_writer *writer, const struct vx_box *tiles,
                                   const char *originals, struct vx_error *error)
 {
-    VX_TRY(vx_make_folders(writer->folder, error));
+    VX_TRY(vx_make_folders(writer->folder.text, error));
     for (size_t i = 0; i < writer->region_count; i++) {
         struct vx_place region = region_of(tiles[i]);
         struct vx_pathname path =
@@ -77,14 +78,13 @@ static enum vx_code write_new_world(struct vx_anvil_writer *writer, const struct
                                     struct vx_error *error)
 {
     const char *world = writer->export->folder;
-    struct vx_pathname draft = vx_pathname("%s/regions", world);
-    writer->folder = draft.text;
+    writer->folder = vx_pathname("%s/regions", world);
     VX_TRY(write_regions(writer, tiles, NULL, error));
     int32_t version = writer->newest_version ? writer->newest_version : VX_NEW_VERSION;
     struct vx_pathname folder =
         vx_pathname("%s/%s", world, vx_regions_in(writer->dimension, version).text);
     VX_TRY(vx_make_folders(folder.text, error));
-    if (rename(draft.text, folder.text) != 0)
+    if (rename(writer->folder.text, folder.text) != 0)
         return vx_fail_errno(error, "cannot write it");
     struct vx_box bounds = writer->export->bounds;
     struct vx_point spawn = {(bounds.min.x + bounds.max.x) / 2, bounds.max.y,
@@ -111,8 +111,7 @@ static enum vx_code write_onto(struct vx_anvil_writer *writer, const struct vx_b
                        world);
     if (version != VX_NO_VERSION)
         writer->new_version = version;
-    struct vx_pathname folder = vx_pathname("%s/%s", writer->export->folder, regions.text);
-    writer->folder = folder.text;
+    writer->folder = vx_pathname("%s/%s", writer->export->folder, regions.text);
     VX_TRY(vx_copy_world(job, world, writer->export->folder, error));
     VX_TRY(write_regions(writer, tiles, vx_pathname("%s/%s", world, regions.text).text, error));
     vx_job_note(job, writer->newest_version > version,

@@ -27,9 +27,22 @@ static bool is_finished(struct vx_nbt status)
 enum vx_code vx_column_open(struct vx_str nbt, struct vx_stored_column *column,
                             struct vx_error *error)
 {
-    enum { VERSION, LEVEL, STATUS, X, Z, SECTIONS, OLD_SECTIONS, ENTITIES, OLD_ENTITIES, BLOCKS, TAGS };
-    static const char *const names[] = {"DataVersion", "Level", "Status", "xPos", "zPos", "sections",
-        "Sections", "block_entities", "TileEntities", "Blocks", NULL};
+    enum {
+        VERSION,
+        LEVEL,
+        STATUS,
+        X,
+        Z,
+        SECTIONS,
+        OLD_SECTIONS,
+        ENTITIES,
+        OLD_ENTITIES,
+        BLOCKS,
+        TAGS
+    };
+    static const char *const names[] = {"DataVersion",  "Level",    "Status",   "xPos",
+                                        "zPos",         "sections", "Sections", "block_entities",
+                                        "TileEntities", "Blocks",   NULL};
     struct vx_nbt root, tags[TAGS];
     VX_TRY(vx_nbt_parse(nbt, &root, error));
     vx_nbt_fields(root, names, tags);
@@ -54,7 +67,13 @@ enum vx_code vx_column_open(struct vx_str nbt, struct vx_stored_column *column,
 enum vx_code vx_column_entities(const struct vx_stored_column *column, struct vx_place place,
                                 struct vx_buf *entities, struct vx_error *error)
 {
-    enum { ID, X, Y, Z, TAGS };
+    enum {
+        ID,
+        X,
+        Y,
+        Z,
+        TAGS
+    };
     static const char *const names[] = {"id", "x", "y", "z", NULL};
     struct vx_nbt_cursor cursor = vx_nbt_inside(column->entities);
     for (struct vx_nbt item, tags[TAGS]; vx_nbt_next(&cursor, &item);) {
@@ -76,7 +95,14 @@ static enum vx_code read_entry(struct vx_nbt entry, struct vx_catalogue *catalog
                                struct vx_game_block **block, struct vx_error *error)
 {
     /* A list has one type, so a bare name among compounds is wrapped in one, under no key. */
-    enum { NAME, ID, WRAPPED, PROPERTIES, TERSE_PROPERTIES, TAGS };
+    enum {
+        NAME,
+        ID,
+        WRAPPED,
+        PROPERTIES,
+        TERSE_PROPERTIES,
+        TAGS
+    };
     static const char *const names[] = {"Name", "id", "", "Properties", "properties", NULL};
     struct vx_nbt tags[TAGS], property;
     vx_nbt_fields(entry, names, tags);
@@ -127,13 +153,15 @@ static enum vx_code read_numbered(struct vx_nbt ids, struct vx_nbt high, struct 
     struct vx_palette seen;
     vx_palette_clear(&seen);
     for (size_t i = 0; i < VX_CHUNK_CELLS; i++)
-        section->indices[i] = vx_palette_entry(
-            &seen, nibble_at(high, i) << 12 | (unsigned)vx_nbt_items(ids)[i] << 4 | nibble_at(metas, i));
+        section->indices[i] =
+            vx_palette_entry(&seen, nibble_at(high, i) << 12 | (unsigned)vx_nbt_items(ids)[i] << 4 |
+                                        nibble_at(metas, i));
     section->palette_size = seen.size;
     for (size_t i = 0; i < seen.size; i++) {
         char text[64];
         unsigned id = (unsigned)seen.cells[i] >> 4;
-        snprintf(text, sizeof text, VX_LEGACY_PREFIX "%u[meta=%u]", id, (unsigned)seen.cells[i] & 15);
+        snprintf(text, sizeof text, VX_LEGACY_PREFIX "%u[meta=%u]", id,
+                 (unsigned)seen.cells[i] & 15);
         struct vx_state state;
         vx_state_parse(vx_str(id ? text : "air"), &state);
         VX_TRY(vx_catalogue_state(catalogue, &state, &section->palette[i], error));
@@ -145,9 +173,19 @@ enum vx_code vx_column_section(const struct vx_stored_column *column, struct vx_
                                struct vx_catalogue *catalogue, struct vx_stored_section *stored,
                                struct vx_section *section, struct vx_error *error)
 {
-    enum { Y, BIOMES, STATES, PALETTE, LONGS, BLOCKS, ADD, DATA, TAGS };
-    static const char *const names[] = {"Y", "biomes", "block_states", "Palette", "BlockStates",
-        "Blocks", "Add", "Data", NULL};
+    enum {
+        Y,
+        BIOMES,
+        STATES,
+        PALETTE,
+        LONGS,
+        BLOCKS,
+        ADD,
+        DATA,
+        TAGS
+    };
+    static const char *const names[] = {
+        "Y", "biomes", "block_states", "Palette", "BlockStates", "Blocks", "Add", "Data", NULL};
     static const char *const inner[] = {"palette", "data", NULL};
     struct vx_nbt tags[TAGS];
     vx_nbt_fields(item, names, tags);
@@ -159,8 +197,9 @@ enum vx_code vx_column_section(const struct vx_stored_column *column, struct vx_
         vx_nbt_fields(tags[STATES], inner, &tags[PALETTE]);
     enum vx_code code = VX_OK;
     if (vx_nbt_count(tags[PALETTE]) || vx_nbt_count(tags[LONGS]))
-        code = read_paletted(tags[PALETTE], tags[LONGS], column->version < VX_PADDED_VERSION,
-                             catalogue, section, error);
+        code = read_paletted(tags[PALETTE], tags[LONGS],
+                             !tags[STATES].type && column->version < VX_PADDED_VERSION, catalogue,
+                             section, error);
     else if (tags[BLOCKS].type)
         code = read_numbered(tags[BLOCKS], tags[ADD], tags[DATA], catalogue, section, error);
     else

@@ -118,7 +118,8 @@ struct hold {
 /* Empties the scratch buffer into a record. */
 static struct vx_record *take_scratch(struct hold *hold)
 {
-    struct vx_record *record = hold->scratch.failed ? NULL : vx_record_new(vx_buf_str(&hold->scratch));
+    struct vx_record *record =
+        hold->scratch.failed ? NULL : vx_record_new(vx_buf_str(&hold->scratch));
     hold->scratch.size = 0;
     hold->failed |= !record;
     return record;
@@ -130,7 +131,8 @@ static void add(struct hold *hold, unsigned index)
     hold->data[hold->count++] = (struct vx_datum){index, take_scratch(hold)};
 }
 
-/* Compresses the data, and leaves out what still has no room. The attachment has the first claim. */
+/* Compresses the data, and leaves out what still has no room. The attachment has the first claim.
+ */
 static void shrink(struct vx_job *job, struct hold *hold)
 {
     size_t room = VX_MAX_CHUNK_DATA_BYTES, first = hold->count;
@@ -203,31 +205,52 @@ static enum vx_code read_datum(struct vx_str bytes, struct vx_arena *arena, stru
     return VX_OK;
 }
 
+enum vx_code vx_attachment_of(const struct vx_chunk *chunk, struct vx_arena *arena,
+                              struct vx_attachment *attachment, struct vx_error *error)
+{
+    enum {
+        VERSION,
+        WORLD,
+        BIOMES,
+        BLOCK_BIOMES,
+        COLUMN,
+        Y,
+        TAGS
+    };
+    static const char *const names[] = {"DataVersion", "world", "biomes", "block_biomes",
+                                        "column",      "Y",     NULL};
+    const struct vx_record *datum = chunk ? vx_chunk_datum(chunk, VX_ATTACHMENT) : NULL;
+    struct vx_nbt root = {0}, tags[TAGS];
+    if (datum)
+        VX_TRY(read_datum(vx_record_str(datum), arena, &root, error));
+    vx_nbt_fields(root, names, tags);
+    *attachment = (struct vx_attachment){.version = vx_version_in(tags[VERSION], VX_NO_VERSION),
+                                         .is_of_world = tags[WORLD].type,
+                                         .biomes = tags[BIOMES],
+                                         .block_biomes = tags[BLOCK_BIOMES],
+                                         .column = tags[COLUMN],
+                                         .y = (int32_t)vx_nbt_integer(tags[Y], 0)};
+    return VX_OK;
+}
+
 enum vx_code vx_extras_take(struct vx_job *job, const struct vx_chunk *chunk, struct vx_point key,
                             struct vx_arena *arena, struct vx_attachment *attachment,
                             struct vx_buf *entities, struct vx_error *error)
 {
-    enum { VERSION, ID, WORLD, BIOMES, BLOCK_BIOMES, COLUMN, Y, TAGS };
-    static const char *const names[] = {"DataVersion",  "id",     "world", "biomes",
-                                        "block_biomes", "column", "Y",     NULL};
-    *attachment = (struct vx_attachment){.version = VX_NO_VERSION};
-    for (size_t i = 0; chunk && i < chunk->data_count; i++) {
-        unsigned index = chunk->data[i].index;
-        struct vx_nbt root, tags[TAGS];
-        VX_TRY(read_datum(vx_record_str(chunk->data[i].bytes), arena, &root, error));
-        vx_nbt_fields(root, names, tags);
-        int32_t version = vx_older(attachment->version, vx_version_in(tags[VERSION], VX_NO_VERSION));
-        struct vx_block_entity entity = {.id = vx_nbt_string(tags[ID]), .fields = root};
-        if (index == VX_ATTACHMENT) {
-            *attachment = (struct vx_attachment){version, tags[WORLD].type, tags[BIOMES],
-                tags[BLOCK_BIOMES], tags[COLUMN], (int32_t)vx_nbt_integer(tags[Y], 0)};
-        } else if (entity.id.size) {
-            attachment->version = version;
-            entity.position = vx_add(vx_origin_of(key), vx_point_at(index));
-            vx_buf_append(entities, &entity, sizeof entity);
-        } else {
+    VX_TRY(vx_attachment_of(chunk, arena, attachment, error));
+    for (size_t i = 0; chunk && i < chunk->data_count && chunk->data[i].index < VX_ATTACHMENT;
+         i++) {
+        struct vx_block_entity entity = {
+            .position = vx_add(vx_origin_of(key), vx_point_at(chunk->data[i].index))};
+        VX_TRY(read_datum(vx_record_str(chunk->data[i].bytes), arena, &entity.fields, error));
+        entity.id = vx_nbt_string(vx_nbt_field(entity.fields, "id"));
+        if (entity.id.size == 0) {
             vx_job_note(job, 1, "voxels' data left out, as it is no block entity");
+            continue;
         }
+        int32_t version = vx_version_in(vx_nbt_field(entity.fields, "DataVersion"), VX_NO_VERSION);
+        attachment->version = vx_older(attachment->version, version);
+        vx_buf_append(entities, &entity, sizeof entity);
     }
     return vx_buf_check(entities, error);
 }

@@ -17,7 +17,9 @@ enum {
 };
 
 /* Of a column. Light and heightmaps go stale with any edit. */
-#define VX_TAGS_MADE_ANEW "DataVersion", "sections", "Sections", "block_entities", "TileEntities", "Heightmaps", "HeightMap", "isLightOn", "starlight.light_version"
+#define VX_TAGS_MADE_ANEW                                                                          \
+    "DataVersion", "sections", "Sections", "block_entities", "TileEntities", "Heightmaps",         \
+        "HeightMap", "isLightOn", "starlight.light_version"
 
 /* The tag DataVersion. */
 int32_t vx_version_in(struct vx_nbt tag, int32_t fallback);
@@ -63,3 +65,7 @@ enum vx_code vx_extras_give(struct vx_job *job, struct vx_chunk *chunk,
 enum vx_code vx_extras_take(struct vx_job *job, const struct vx_chunk *chunk, struct vx_point key,
                             struct vx_arena *arena, struct vx_attachment *attachment,
                             struct vx_buf *entities, struct vx_error *error);
+
+/* The attachment alone. `chunk` may be NULL. */
+enum vx_code vx_attachment_of(const struct vx_chunk *chunk, struct vx_arena *arena,
+                              struct vx_attachment *attachment, struct vx_error *error);

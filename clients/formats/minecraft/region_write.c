@@ -126,7 +126,7 @@ static void put_stored(struct writing *writing, unsigned compression, struct vx_
 static enum vx_code put_made(struct writing *writing, unsigned slot, struct vx_str stream,
                              struct vx_error *error)
 {
-    const char *folder = writing->writer->folder;
+    const char *folder = writing->writer->folder.text;
     struct vx_place place = vx_column_in(writing->region, slot);
     struct vx_pathname external = vx_pathname("c.%d.%d.mcc", place.x, place.z);
     writing->made++;
@@ -136,7 +136,7 @@ static enum vx_code put_made(struct writing *writing, unsigned slot, struct vx_s
         put_stored(writing, VX_AS_ZLIB, stream);
         return VX_OK;
     }
-    if (!folder)
+    if (!*folder)
         return vx_fail(error, VX_TOO_LARGE,
                        "chunk %d,%d needs a file of its own: export a world's folder", place.x,
                        place.z);

@@ -9,8 +9,8 @@ struct vx_anvil_writer {
     struct vx_export *export;
     struct vx_catalogue catalogue;
     const struct vx_dimension *dimension;
-    int32_t new_version; /* For content that has none. */
-    const char *folder;  /* For columns too large for a region, or NULL. */
+    int32_t new_version;       /* For content that has none. */
+    struct vx_pathname folder; /* For columns too large for a region. Empty if there is none. */
     uint64_t region_count;
 
     _Atomic int32_t newest_version; /* Of the columns that were written. */

@@ -5,6 +5,7 @@
 
 #include "formats/minecraft/nbt_write.h"
 #include "formats/minecraft/section.h"
+#include "formats/minecraft/world_folder.h"
 
 enum {
     MORE = 0x80,
@@ -46,6 +47,56 @@ static void put_entity(struct vx_schem_content *content, const struct vx_block_e
     content->entity_count++;
 }
 
+static enum vx_code take_biomes(struct gathering *gathering, struct stack *stack,
+                                const struct vx_attachment *attachment, struct vx_error *error)
+{
+    if (!vx_has_biomes(attachment))
+        return VX_OK;
+    if (!stack->biomes && !(stack->biomes = malloc(VX_CHUNK_CELLS * sizeof *stack->biomes)))
+        return vx_out_of_memory(error);
+    gathering->has_biomes = true;
+    return vx_biomes_read(attachment, &gathering->content->biome_names, stack->biomes, error);
+}
+
+static enum vx_code take_biomes_at(struct gathering *gathering, struct stack *stack,
+                                   struct vx_part *tree, struct vx_point key,
+                                   struct vx_error *error)
+{
+    struct vx_work work = vx_blocking_work(NULL, error);
+    struct vx_chunk *chunk = NULL;
+    struct vx_attachment attachment;
+    VX_TRY(vx_chunk_at(tree, key, &work, &chunk));
+    enum vx_code code = vx_attachment_of(chunk, &gathering->arena, &attachment, error);
+    if (code == VX_OK)
+        code = take_biomes(gathering, stack, &attachment, error);
+    vx_release(chunk);
+    return code;
+}
+
+/* A box may start in air, whose biomes are those of a chunk below it. */
+static enum vx_code look_below(struct gathering *gathering, struct vx_error *error)
+{
+    struct vx_export unbounded = *gathering->content->export;
+    struct vx_box keys = gathering->keys;
+    unbounded.box = vx_world_box();
+    size_t missing = gathering->stack_count;
+    enum vx_code code = VX_OK;
+    for (int depth = 0; code == VX_OK && missing && depth < VX_MAX_SECTIONS; depth++) {
+        struct vx_part *tree = NULL;
+        struct stack *stack = gathering->stacks;
+        keys.max.y = keys.min.y--;
+        VX_TRY(vx_export_world(&unbounded, vx_cells_of(keys), &tree, error));
+        missing = 0;
+        VX_EACH_POINT(key, keys) {
+            if (code == VX_OK && !stack->biomes)
+                code = take_biomes_at(gathering, stack, tree, key, error);
+            missing += !(stack++)->biomes;
+        }
+        vx_release(tree);
+    }
+    return code;
+}
+
 static enum vx_code load_stack(struct gathering *gathering, struct stack *stack,
                                struct vx_part *tree, struct vx_point key, struct vx_error *error)
 {
@@ -71,12 +122,7 @@ static enum vx_code load_stack(struct gathering *gathering, struct stack *stack,
     for (size_t i = 0; i < VX_COUNT(&gathering->entities, struct vx_block_entity); i++)
         put_entity(content, &VX_ITEMS(&gathering->entities, struct vx_block_entity)[i]);
     VX_TRY(vx_spool_relieve(&content->entities, error));
-    if (!vx_has_biomes(&attachment))
-        return VX_OK;
-    if (!stack->biomes && !(stack->biomes = malloc(VX_CHUNK_CELLS * sizeof *stack->biomes)))
-        return vx_out_of_memory(error);
-    gathering->has_biomes = true;
-    return vx_biomes_read(&attachment, &content->biome_names, stack->biomes, error);
+    return take_biomes(gathering, stack, &attachment, error);
 }
 
 static inline char *put_varint(char *at, size_t number)
@@ -187,9 +233,10 @@ enum vx_code vx_schem_gather(struct vx_schem_content *content, struct vx_error *
     content->data_version = VX_NO_VERSION;
     VX_TRY(vx_catalogue_open(&content->catalogue, content->export->job, error));
     VX_TRY(vx_biome_number(&content->biome_names, vx_str(VX_DEFAULT_BIOME), &(uint16_t){0}, error));
-    if (!(gathering.stacks = calloc(gathering.stack_count, sizeof *gathering.stacks)))
+    if (!(gathering.stacks = calloc(gathering.stack_count + 1, sizeof *gathering.stacks)))
         return vx_out_of_memory(error);
-    enum vx_code code = VX_OK;
+    enum vx_code code =
+        content->export->job->options.has_box ? look_below(&gathering, error) : VX_OK;
     for (int32_t y = 0; code == VX_OK && y < size.y; y++) {
         code = vx_job_progress(content->export->job, (uint64_t)y, (uint64_t)size.y, error);
         if (code == VX_OK)

@@ -52,7 +52,7 @@ enum vx_code vx_slab_open(struct vx_slab *slab, const struct vx_schem *schem,
 
 static void drop_chunks(struct vx_slab *slab)
 {
-    for (size_t i = 0; slab->chunks && i < slab->count; i++) {
+    for (size_t i = 0; i < slab->count; i++) {
         free(slab->chunks[i]);
         slab->chunks[i] = NULL;
     }
@@ -60,7 +60,8 @@ static void drop_chunks(struct vx_slab *slab)
 
 void vx_slab_close(struct vx_slab *slab)
 {
-    drop_chunks(slab);
+    if (slab->chunks)
+        drop_chunks(slab);
     free(slab->chunks);
     vx_inflow_close(&slab->file);
     vx_buf_free(&slab->numbers);

@@ -5,7 +5,8 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 
-const folder = resolve(process.env.VOXSYNC_CORPUS ?? fileURLToPath(new URL("../../../../shared/corpus", import.meta.url)));
+const DEFAULT_FOLDER = fileURLToPath(new URL("../../../../shared/corpus", import.meta.url));
+const folder = resolve(process.env.VOXSYNC_CORPUS ?? DEFAULT_FOLDER);
 
 export const corpusPath = (name) => join(folder, name);
 
