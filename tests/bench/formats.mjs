@@ -1,5 +1,5 @@
 // Times `voxsync export` and `import` in each format, on a small and a large terrain.
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expectEqual, timed } from "./checks.mjs";
 import { withDaemon } from "./daemon.mjs";
@@ -12,6 +12,8 @@ import { importTerrain, terrainBatches } from "./terrain.mjs";
 const FORMATS = [
   { file: "world.vox", isRead: true },
   { file: "world.json", isRead: true },
+  { file: "anvil-world", isRead: true },
+  { file: "world.schem", isRead: true },
   { file: "world.glb" },
   { file: "world.png" },
 ];
@@ -24,6 +26,11 @@ function childrenCpuMs() {
   const fields = readFileSync("/proc/self/stat", "utf8").split(") ").at(-1).split(" ");
   return MS_PER_TICK * (Number(fields[13]) + Number(fields[14]));
 }
+
+const bytesOf = (path) =>
+  statSync(path).isFile()
+    ? statSync(path).size
+    : readdirSync(path).reduce((sum, name) => sum + bytesOf(join(path, name)), 0);
 
 async function timeJob(daemon, folder, voxels, args) {
   const [clientMs, serverMs] = [childrenCpuMs(), daemon.cpuMs()];
@@ -46,11 +53,12 @@ async function measureSize(daemon, folder, size, runs) {
     for (const job of isRead ? ["export", "import"] : ["export"]) {
       const figures = [];
       for (let run = 0; run < runs; run++) {
+        if (job === "export") rmSync(path, { recursive: true, force: true });
         figures.push(
           await timeJob(daemon, folder, voxels, [job, job === "export" ? name : `${name}-${file}-${run}`, path]),
         );
       }
-      results.push({ job, file, voxels, bytes: statSync(path).size, ...medianOfEachFigure(figures) });
+      results.push({ job, file, voxels, bytes: bytesOf(path), ...medianOfEachFigure(figures) });
     }
   }
   return results;

@@ -44,7 +44,7 @@ test("numbered blocks become legacy ones, which cannot be exported", async (t) =
   await desk.run("import", "newer", desk.write("r.0.0.mca", region([column(0, 0, { 0: solid }, { version: 2566 })])));
   const advice = /before Minecraft 1\.18: upgrade that world in the game first/;
   for (const call of [["old", "out"], ["old", "out.schem"], ["newer", "out"]]) {
-    await desk.refuses(advice, "export", ...call);
+    await desk.fails(advice, "export", ...call);
   }
   assert.ok(!desk.has("out"));
 });
@@ -67,7 +67,7 @@ test("a region's name says where it lies, and without one its columns do", async
   await desk.run("export", "renamed", "r.2.0.mca");
   const { tags } = columnsOf(desk.read("r.2.0.mca"))["31,1"];
   assert.deepEqual([tags.xPos, tags.zPos, tags.block_entities[0].x, tags.block_entities[0].z], [95, 1, 1521, 18]);
-  await desk.refuses(/the content lies in the region r\.2\.0\.mca/, "export", "renamed", "r.0.0.mca");
+  await desk.fails(/the content lies in the region r\.2\.0\.mca/, "export", "renamed", "r.0.0.mca");
 });
 
 test("files without blocks are no error, and the summary says why", async (t) => {
@@ -92,8 +92,8 @@ test("a world's folder is read in either layout, and in the dimension that is as
   await desk.run("export", "doc1", "hell", "--dimension", "nether");
   const { tags } = columnsOf(desk.read("hell/DIM-1/region/r.0.0.mca"))["1,0"];
   assert.deepEqual([tags.yPos, tags.sections.length], [0, 16]);
-  await desk.refuses(/hell: no Minecraft Java world with that dimension/, "import", "doc", "hell");
-  await desk.refuses(/overworld, nether or end, not "moon"/, "import", "doc", "old", "--dimension", "moon");
+  await desk.fails(/hell: no Minecraft Java world with that dimension/, "import", "doc", "hell");
+  await desk.fails(/overworld, nether or end, not "moon"/, "import", "doc", "old", "--dimension", "moon");
 });
 
 test("a world comes back with its chests, biomes, tags and version, but no unfinished column", async (t) => {
@@ -190,11 +190,11 @@ test("classic and colour blocks become the game's, in a new world of 26.1", asyn
   assert.equal(tagsOf(desk.read("out/level.dat")).Data.DataVersion, 4790);
   assert.ok(tagsOf(desk.read("out/data/minecraft/world_gen_settings.dat")).data.dimensions["minecraft:overworld"]);
 
-  await desk.refuses(/out: it exists/, "export", "doc", "out");
+  await desk.fails(/out: it exists/, "export", "doc", "out");
   await doc.submit(["ground", 600, 320, 0, 1, 0]);
-  await desk.refuses(/reaches from Y 0 to 320/, "export", "doc", "tall");
+  await desk.fails(/reaches from Y 0 to 320/, "export", "doc", "tall");
   await doc.submit(["ground", 600, 320, 0, 0, 0, 600, 0, 0, 1, 0]);
-  await desk.refuses(/lies in 2 regions/, "export", "doc", "wide.mca");
+  await desk.fails(/lies in 2 regions/, "export", "doc", "wide.mca");
 });
 
 test("--onto copies a world, and replaces only the columns that have changed", async (t) => {
@@ -206,14 +206,14 @@ test("--onto copies a world, and replaces only the columns that have changed", a
   desk.write("elsewhere.mca", original);
   desk.write("world/region/r.1.0.mca", region([furnished(32, 0)]));
   desk.write("world/region/r.2.0.mca", region([furnished(64, 0)]));
-  symlinkSync(desk.pathOf("elsewhere.mca"), desk.pathOf("world/region/r.0.0.mca"));
+  symlinkSync(desk.path("elsewhere.mca"), desk.path("world/region/r.0.0.mca"));
   await desk.run("import", "doc", "world/region/r.0.0.mca", "world/region/r.1.0.mca");
   const glass = defineBlock(900, { name: "minecraft:glass" });
   await desk.doc("doc").submit(glass, fill("overworld", box([16, -64, 0], [32, -60, 16]), 0), addLayer("new"),
     ["new", 1024, -47, 0, 900, 0, 100, 0, 0, 900, 0]);
 
   await desk.run("export", "doc", "world/copy", "--onto", "world");
-  assert.deepEqual(readdirSync(desk.pathOf("world/copy")).sort(), ["entities", "level.dat", "region"]);
+  assert.deepEqual(readdirSync(desk.path("world/copy")).sort(), ["entities", "level.dat", "region"]);
   for (const name of [...Object.keys(kept), "region/r.1.0.mca"]) {
     assert.deepEqual(desk.read(`world/copy/${name}`), desk.read(`world/${name}`));
   }
@@ -234,7 +234,7 @@ test("--onto copies a world, and replaces only the columns that have changed", a
   await desk.run("export", "doc", "part", "--onto", "world", "--min", "16,-64,0", "--max", "17,-63,1");
   const { "16,-64,0": dug, ...rest } = blocksOf(eachOfRegion(original));
   assert.deepEqual([dug, blocksOf(eachOfRegion(desk.read("part/region/r.0.0.mca")))], [STONE, rest]);
-  await desk.refuses(/nowhere is no world/, "export", "doc", "lost", "--onto", "nowhere");
+  await desk.fails(/nowhere is no world/, "export", "doc", "lost", "--onto", "nowhere");
 });
 
 test("a column of more than a megabyte gets its own file, and data without room is counted", async (t) => {
@@ -247,7 +247,7 @@ test("a column of more than a megabyte gets its own file, and data without room 
   desk.write("r.0.0.mca", region([column(0, 0, sections, { entities: [...entities, ...noise(80), ...noise(81)] })]));
   const { notes } = await desk.run("import", "doc", "r.0.0.mca");
   assert.deepEqual(notes.map(({ text, count }) => [/^block entities left out/.test(text), count]), [[true, 11]]);
-  await desk.refuses(/chunk 0,0 needs a file of its own/, "export", "doc", "out.mca");
+  await desk.fails(/chunk 0,0 needs a file of its own/, "export", "doc", "out.mca");
   await desk.run("export", "doc", "out");
   assert.deepEqual(tagsOf(desk.read("out/region/c.0.0.mcc")).block_entities.filter(({ y }) => y < 80), entities);
 });
@@ -277,7 +277,7 @@ test("a damaged region is refused with its name and the cause, and nothing comes
   await desk.run("import", "doc", desk.write("r.9.9.mca", region([good])));
   for (const [file, cause] of cases) {
     desk.write("world/region/r.0.0.mca", file);
-    await desk.refuses(new RegExp(`world: region/r\\.0\\.0\\.mca: .*${cause.source}`), "import", "doc", "world");
+    await desk.fails(new RegExp(`world: region/r\\.0\\.0\\.mca: .*${cause.source}`), "import", "doc", "world");
   }
   assert.equal(await desk.doc("doc").revision(), 1);
 });

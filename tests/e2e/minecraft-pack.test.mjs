@@ -46,10 +46,10 @@ test("a foreign, missing or swapped block is an error, and an existing file stay
   ];
   for (const [blockId, cause] of faults) {
     await doc.submit(defineBlock(900, { name: "minecraft:sand" }), ["file", 3, -60, 2, blockId, 0]);
-    await desk.refuses(cause, "unpack", "doc", "copy");
+    await desk.fails(cause, "unpack", "doc", "copy");
   }
   await desk.doc("empty").call("create");
-  await desk.refuses(/holds no packed file: 0,-64,0 is empty/, "unpack", "empty", "copy");
+  await desk.fails(/holds no packed file: 0,-64,0 is empty/, "unpack", "empty", "copy");
   assert.equal(desk.read("copy").toString(), "as it was");
   await desk.run("unpack", "doc", "copy", "--at", "1");
   assert.deepEqual(desk.read("copy"), Buffer.alloc(5000));

@@ -92,7 +92,7 @@ test("a box of a world becomes a schematic", async (t) => {
   await desk.run("export", "doc", "sky.schem", "--min", "-13,200,2", "--max", "-11,201,3");
   assert.deepEqual(biomesIn(tagsOf(desk.read("sky.schem")).Schematic.Biomes), ["desert", "taiga"]);
   await desk.doc("doc").submit(addLayer("far"), ["far", 70_000, 0, 0, 1, 0]);
-  await desk.refuses(/more than a schematic holds/, "export", "doc", "out.schem");
+  await desk.fails(/more than a schematic holds/, "export", "doc", "out.schem");
 });
 
 test("a report fills in defaults, and the summary lists what it does not know", async (t) => {
@@ -108,7 +108,7 @@ test("a report fills in defaults, and the summary lists what it does not know", 
   await desk.run("import", "plain", "row.schem");
   assert.equal((await desk.blocks("plain"))["0,0,0"], "minecraft:redstone_ore");
   desk.write("bad.json", '{"a":1}');
-  await desk.refuses(/bad\.json: not a block report/, "import", "doc", "row.schem", "--blocks", "bad.json");
+  await desk.fails(/bad\.json: not a block report/, "import", "doc", "row.schem", "--blocks", "bad.json");
 });
 
 test("a damaged schematic is refused with its name and the cause, and nothing comes in", async (t) => {
@@ -136,7 +136,7 @@ test("a damaged schematic is refused with its name and the cause, and nothing co
   ];
   await desk.run("import", "doc", desk.write("good.schem", good));
   for (const [file, cause] of cases) {
-    await desk.refuses(new RegExp(`bad\\.schem: .*${cause.source}`), "import", "doc", desk.write("bad.schem", file));
+    await desk.fails(new RegExp(`bad\\.schem: .*${cause.source}`), "import", "doc", desk.write("bad.schem", file));
   }
   assert.equal(await desk.doc("doc").revision(), 1);
 });

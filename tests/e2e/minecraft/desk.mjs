@@ -1,37 +1,27 @@
-// A server, its scratch folder, and the command line in that folder.
+// The desk of the formats' tests, with what folders and block states need.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { voxsync } from "../cli/program.mjs";
-import { Document } from "../support/document.mjs";
-import { startServer } from "../support/server.mjs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { startDesk as startPlainDesk } from "../formats/desk.mjs";
 import { blocksOf, spell } from "./read.mjs";
 
 export async function startDesk(t) {
-  const server = await startServer(t);
-  const pathOf = (name) => join(server.folder, name);
-  const doc = (name) => new Document(t, server, name);
+  const { doc, path, run, summary, write } = await startPlainDesk(t);
   const desk = {
     doc,
-    pathOf,
-    read: (name) => readFileSync(pathOf(name)),
-    has: (name) => existsSync(pathOf(name)),
+    path,
+    run: summary,
+    read: (name) => readFileSync(path(name)),
+    has: (name) => existsSync(path(name)),
 
     write(name, bytes) {
-      mkdirSync(dirname(pathOf(name)), { recursive: true });
-      writeFileSync(pathOf(name), bytes);
+      mkdirSync(dirname(path(name)), { recursive: true });
+      write(name, bytes);
       return name;
     },
 
-    /** Gives the summary of a command that must succeed. */
-    async run(...args) {
-      const { status, stdout, stderr } = await voxsync(t, server, [...args, "--json"]);
-      assert.equal(status, 0, stderr);
-      return JSON.parse(stdout);
-    },
-
-    async refuses(pattern, ...args) {
-      const { status, stderr } = await voxsync(t, server, args);
+    async fails(pattern, ...args) {
+      const { status, stderr } = await run(...args);
       assert.equal(status, 1, stderr);
       assert.match(stderr, pattern);
     },
