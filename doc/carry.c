@@ -192,9 +192,24 @@ bool vx_carry_recovers(const struct vx_carry *carry, const struct vx_layer *laye
            !(claim && claim->is_removed);
 }
 
+/* Leaves a layer only what is not as it was generated. */
+static enum vx_code strip_terrain(struct vx_layer *layer, struct vx_work *work)
+{
+    struct vx_layer none = *layer;
+    struct vx_point position = layer->fields.position;
+    none.chunks = none.observed = NULL;
+    struct vx_layer bare = vx_layer_retain(&none);
+    enum vx_code code = vx_observe_as(&bare, layer, vx_all_keys(), work);
+    if (code == VX_OK && bare.chunks)
+        code = vx_carry_voxels(&(struct vx_carry){.work = work}, layer, &bare, &none, &position);
+    vx_layer_release(&bare);
+    return code;
+}
+
 /* Lays what was built in `holder` over `layer`, and claims it there. */
 static enum vx_code take_in(struct vx_carry *carry, struct vx_layer *layer, struct vx_layer *holder)
 {
+    VX_TRY(strip_terrain(holder, carry->work));
     struct vx_claim *claim = NULL;
     struct vx_table objects = layer->objects;
     struct vx_blit blit = {holder->chunks,

@@ -23,8 +23,7 @@ static bool may_generate(int64_t paid_ms, int64_t per_second, int64_t now_ms)
 
 static void charge(int64_t *paid_ms, int64_t per_second, int64_t now_ms, int64_t columns)
 {
-    *paid_ms =
-        (*paid_ms > now_ms ? *paid_ms : now_ms) + (1000 * columns + per_second - 1) / per_second;
+    *paid_ms = (*paid_ms > now_ms ? *paid_ms : now_ms) + 1000 * columns / per_second;
 }
 
 /* Its link is on no stack, so it leads to the last edit. That tells `ifRevision` after a restart.

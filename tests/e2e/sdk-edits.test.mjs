@@ -79,6 +79,18 @@ test("each edit shows at once, as the server then has it", async (t) => {
   assert.deepEqual(client.info(), await doc.call("info"));
 });
 
+test("a client explores generated terrain, and digs where nobody has been", async (t) => {
+  const doc = await startDocument(t);
+  const client = await connect(t, doc, { area: cube(0, 16) });
+  await client.updateLayer("ground", { generator: { name: "flat" } });
+  const dug = client.removeVoxel("ground", { position: at(100, 3, 0) });
+  client.setArea(box([96, 0, 0], [128, 16, 16]));
+  await dug;
+  await client.synced();
+  assert.equal(client.count().total, 2 * 1024 - 1);
+  assert.equal(client.digest(), await doc.digest(box([96, 0, 0], [128, 16, 16])));
+});
+
 test("a layer's geometry follows its edits before the server has answered", async (t) => {
   const client = await connect(t, await startDocument(t));
   assert.equal(client.worldBounds("ground"), null);

@@ -130,6 +130,15 @@ test("undoing a generated layer removes it, unless others have built in it", asy
   assert.equal((await layerOf(doc, "land")).voxelCount, 5 * FLAT_COLUMN_VOXELS + 1);
 });
 
+test("a recovered layer is not buried under the terrain of the one that took its id", async (t) => {
+  const doc = await startTerrain(t, FLAT);
+  await doc.submit(["ground", 0, 3, 0, 0, 0, 1, 3, 0, 5, 0]);
+  await submitAs(doc, "eve", removeLayer("ground"), addTerrain("ground", FLAT));
+  await doc.submit(["ground", 2, 3, 0, 4, 0]);
+  await doc.submit({ action: "rolled-back", users: ["eve"], since: 0 });
+  assert.deepEqual(await Promise.all([0, 1, 2, 3].map((x) => blockAt(doc, at(x, 3, 0)))), [undefined, 5, 4, 2]);
+});
+
 test("a stage's edits land in terrain that was generated meanwhile or not", async (t) => {
   const doc = await startTerrain(t);
   const { stage } = await doc.call("stage.open");

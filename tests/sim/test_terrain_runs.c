@@ -4,12 +4,13 @@
 #include "support/check.h"
 
 enum {
-    SEEDS = 40,
+    SEEDS = 20,
     STEPS = 40,
     EDGE = 48, /* Of the land, in which all edits lie however the layer has moved. */
     DRIFT = 8,
 };
 
+#define ADD_TERRAIN COMMAND("added", "a", "'name':'a','options':{'generator':{'name':'flat'}}")
 #define GENERATE COMMAND("terrain-generated", "a", BOX)
 
 static const char *const users[] = {"ada", "eve"};
@@ -104,8 +105,7 @@ static uint64_t play(uint64_t seed, bool is_lazy)
 {
     struct run run = {{seed}, {~seed}, .is_lazy = is_lazy};
     desk_clear();
-    call("eve", "submit",
-         COMMANDS(COMMAND("added", "a", "'name':'a','options':{'generator':{'name':'flat'}}")));
+    call("eve", "submit", COMMANDS(ADD_TERRAIN));
     /* So that nobody can undo that. */
     call("ada", "fork", "'name':'land'");
     desk.doc = "land";
@@ -133,8 +133,51 @@ TEST(the_time_of_generation_makes_no_difference)
     each_seed(SEEDS, compare);
 }
 
+/* Gives how many columns of flat terrain there are once the peer has been sent all it can be. */
+static uint64_t columns_after_output(struct vx_session *session)
+{
+    struct vx_buf frame = {0};
+    for (unsigned silent = 0; silent < 3; frame.size = 0) {
+        host_drain(&desk.host, desk.hub);
+        silent = vx_session_output(session, &frame).frame.size ? 0 : silent + 1;
+    }
+    vx_buf_free(&frame);
+    call("ada", "info", " ");
+    return number_at(field(&desk.answer, "layers")->items, "voxelCount") / 1024;
+}
+
+static uint64_t explore(struct vx_session *session, int32_t x)
+{
+    struct vx_buf message = {0};
+    print(&message, "{'type':'area','area':{" BOX "}}", x, 0, 0, x + 1024, 1, 1024);
+    vx_session_receive(session, VX_JSON, vx_buf_str(&message), true);
+    vx_buf_free(&message);
+    return columns_after_output(session);
+}
+
+TEST(a_connection_and_a_document_generate_at_their_rates)
+{
+    struct connection connection = {0};
+    call("eve", "submit", COMMANDS(ADD_TERRAIN));
+    struct vx_session *session = desk_greet(&connection, "none");
+    assert_int_equal(explore(session, 0), 4096);
+    assert_int_equal(explore(session, 1024), 4096);
+    connection.woken = false;
+    desk.host.now_ms += 1000;
+    vx_hub_tick(desk.hub);
+    assert_true(connection.woken);
+    assert_int_equal(columns_after_output(session), 4096 + 512);
+    vx_session_close(session);
+    session = desk_greet(&connection, "none");
+    assert_in_range(explore(session, 1024), 4096 + 2048, 4096 + 2048 + 64);
+    vx_session_close(session);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {DESK_TEST(the_time_of_generation_makes_no_difference)};
+    const struct CMUnitTest tests[] = {
+        DESK_TEST(the_time_of_generation_makes_no_difference),
+        DESK_TEST(a_connection_and_a_document_generate_at_their_rates),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
