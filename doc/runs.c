@@ -4,10 +4,19 @@
 #include "doc/runs.h"
 
 #include "doc/fields.h"
+#include "doc/palette.h"
+#include "doc/tree.h"
 
 enum {
     MAX_CHUNK_SIZE = 1024,
     MAX_VOXELS = 1 << 28,
+};
+
+/* A new, dense chunk of our own size is made in one piece, which is much quicker than cell by cell.
+ */
+struct draft {
+    struct vx_palette palette;
+    uint16_t entries[VX_CHUNK_CELLS];
 };
 
 struct reader {
@@ -18,6 +27,7 @@ struct reader {
     /* Of the chunk at hand: */
     struct vx_point origin;
     bool is_partner;
+    struct draft *draft; /* Or NULL. */
 };
 
 enum vx_code vx_runs_voxel(const struct vx_value *entry, vx_voxel *voxel, struct vx_error *error)
@@ -30,11 +40,16 @@ enum vx_code vx_runs_voxel(const struct vx_value *entry, vx_voxel *voxel, struct
     return VX_OK;
 }
 
+static inline struct vx_point cell_at(int64_t index, unsigned shift)
+{
+    int64_t mask = (1 << shift) - 1;
+    return (struct vx_point){(int32_t)(index & mask), (int32_t)(index >> shift & mask),
+                             (int32_t)(index >> 2 * shift)};
+}
+
 static enum vx_code write_voxel(struct reader *reader, int64_t index, vx_voxel voxel)
 {
-    int64_t mask = (1 << reader->runs.shift) - 1;
-    struct vx_point at = {(int32_t)(index & mask), (int32_t)(index >> reader->runs.shift & mask),
-                          (int32_t)(index >> 2 * reader->runs.shift)};
+    struct vx_point at = cell_at(index, reader->runs.shift);
     struct vx_cell_write write = {.cell = vx_cell_of(voxel, 0), .merges = reader->is_partner};
     VX_TRY(vx_layer_set(reader->layer, vx_add(reader->origin, at), &write, reader->work));
     if (reader->is_partner && write.old == VX_AIR)
@@ -74,9 +89,15 @@ static enum vx_code read_runs(struct reader *reader, const struct vx_value *part
         vx_voxel voxel = 0;
         if (run[1].integer)
             VX_TRY(vx_runs_voxel(&reader->runs.palette->items[run[1].integer - 1], &voxel, error));
-        for (int64_t at = done; reader->layer && voxel && at < done + run[0].integer; at++) {
+        struct draft *draft = run[0].integer ? reader->draft : NULL;
+        uint16_t entry = draft ? vx_palette_entry(&draft->palette, vx_cell_of(voxel, 0)) : 0;
+        for (int64_t at = done; (draft || (reader->layer && voxel)) && at < done + run[0].integer;
+             at++) {
             next = cells ? next + cells->items[at].integer + 1 : at + 1;
-            VX_TRY(write_voxel(reader, next - 1, voxel));
+            if (draft)
+                draft->entries[vx_index_of(cell_at(next - 1, VX_CHUNK_SHIFT))] = entry;
+            else
+                VX_TRY(write_voxel(reader, next - 1, voxel));
         }
         done += run[0].integer;
         voxels += voxel ? run[0].integer : 0;
@@ -89,6 +110,31 @@ static enum vx_code read_runs(struct reader *reader, const struct vx_value *part
     reader->voxels += (double)voxels;
     reader->chunks += reader->is_partner ? 0 : (double)(voxels < chunks ? voxels : chunks);
     return VX_OK;
+}
+
+static enum vx_code read_first_voxels(struct reader *reader, const struct vx_value *part)
+{
+    struct vx_point key = vx_key_of(reader->origin);
+    struct vx_part *there = NULL;
+    if (!reader->layer || reader->runs.shift != VX_CHUNK_SHIFT || vx_field(part, "cells"))
+        return read_runs(reader, part);
+    VX_TRY(vx_tree_get(reader->layer->chunks, key, reader->work, &there));
+    vx_release(there);
+    if (there)
+        return read_runs(reader, part);
+    VX_TRY(vx_spend(reader->work, VX_COST_GRID));
+    struct draft draft;
+    vx_palette_clear(&draft.palette);
+    reader->draft = &draft;
+    enum vx_code code = read_runs(reader, part);
+    reader->draft = NULL;
+    VX_TRY(code);
+    struct vx_chunk *chunk = vx_chunk_new(draft.palette.cells, draft.palette.size, draft.entries);
+    if (!chunk)
+        return vx_out_of_memory(reader->work->error);
+    code = chunk->voxels ? vx_tree_store(&reader->layer->chunks, key, chunk, reader->work) : VX_OK;
+    vx_release(chunk);
+    return code;
 }
 
 static enum vx_code read_chunk(struct reader *reader, const struct vx_value *chunk)
@@ -107,7 +153,7 @@ static enum vx_code read_chunk(struct reader *reader, const struct vx_value *chu
     struct vx_point place = vx_point_in(at->items);
     reader->origin = (struct vx_point){place.x * size, place.y * size, place.z * size};
     reader->is_partner = false;
-    VX_TRY(read_runs(reader, chunk));
+    VX_TRY(read_first_voxels(reader, chunk));
     reader->is_partner = true;
     return partners ? vx_within(read_runs(reader, partners), error, "partners") : VX_OK;
 }

@@ -44,6 +44,16 @@ static enum vx_code list_blocks(struct vx_export *export, struct vx_error *error
     return VX_OK;
 }
 
+enum vx_code vx_export_progress(struct vx_export *export, const struct vx_export_layer *layer,
+                                size_t tile, size_t tiles, struct vx_error *error)
+{
+    size_t before = layer->kind == VX_LAYER
+                        ? (size_t)(layer - export->layers)
+                        : export->layer_count + (size_t)(layer - export->templates);
+    return vx_job_progress(export->job, before * tiles + tile,
+                           (export->layer_count + export->template_count) * tiles, error);
+}
+
 void vx_export_note_extras(struct vx_export *export)
 {
     const struct vx_value *layers = vx_field(&export->info.value, "objectLayers");

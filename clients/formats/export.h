@@ -54,6 +54,10 @@ const struct vx_value *vx_export_block(const struct vx_export *export, uint32_t 
 enum vx_code vx_export_census(struct vx_export *export, bool with_hidden, struct vx_buf *counts,
                               struct vx_error *error);
 
+/* vx_job_progress for a writer that takes the layers in turn, and then the templates. */
+enum vx_code vx_export_progress(struct vx_export *export, const struct vx_export_layer *layer,
+                                size_t tile, size_t tiles, struct vx_error *error);
+
 /* For a format that holds nothing but voxels: notes the objects and templates that stay behind. */
 void vx_export_note_extras(struct vx_export *export);
 

@@ -94,8 +94,8 @@ enum vx_code vx_import_template(struct vx_import *import, const struct vx_value 
 enum vx_code vx_import_group(struct vx_import *import, enum vx_list_kind kind,
                              const struct vx_value *group, struct vx_error *error);
 
-/* Finds the blockset with this image, or adds it, in `*slot` if that is free. Gives its slot and
- * id. For one thread at a time. */
+/* Finds the blockset with this image and `tileSize`, or adds it, in `*slot` if that is free. Gives
+ * its slot and id. For one thread at a time. */
 enum vx_code vx_import_blockset(struct vx_import *import, const struct vx_value *blockset,
                                 unsigned *slot, struct vx_str *id, struct vx_error *error);
 

@@ -10,13 +10,20 @@ struct vx_import_blocksets {
     struct vx_arena arena;
     struct {
         struct vx_str id, image; /* The slot is free if `id` is empty. */
-        const char *claimed_by;  /* The last file that has asked for it. */
+        int64_t tile_size;
+        const char *claimed_by; /* The last file that has asked for it. */
     } slots[VX_BLOCKSET_SLOTS];
 };
 
 static struct vx_str image_of(const struct vx_value *blockset)
 {
     return vx_field_str(blockset, vx_field(blockset, "asset") ? "asset" : "src");
+}
+
+static int64_t tile_size_of(const struct vx_value *blockset)
+{
+    const struct vx_value *size = vx_field(blockset, "tileSize");
+    return size ? size->integer : 0;
 }
 
 static enum vx_code begin(struct vx_import *import, struct vx_error *error)
@@ -30,6 +37,7 @@ static enum vx_code begin(struct vx_import *import, struct vx_error *error)
         VX_TRY(vx_get_int(entry, "slot", VX_REQUIRED, 0, VX_BLOCKSET_SLOTS - 1, &slot, error));
         import->blocksets->slots[slot].id = vx_field_str(entry, "id");
         import->blocksets->slots[slot].image = image_of(entry);
+        import->blocksets->slots[slot].tile_size = tile_size_of(entry);
     }
     return VX_OK;
 }
@@ -44,6 +52,7 @@ static enum vx_code add(struct vx_import *import, const struct vx_value *blockse
     if (!id || !sets->slots[slot].image.bytes)
         return vx_out_of_memory(error);
     sets->slots[slot].id = vx_str(id);
+    sets->slots[slot].tile_size = tile_size_of(blockset);
     struct vx_value pairs[] = {
         vx_value_text("id"), vx_value_text(id), vx_value_text("slot"), {VX_INT, .integer = slot}};
     return vx_import_patched(import, "blockset-added", "blockset", blockset,
@@ -61,6 +70,7 @@ enum vx_code vx_import_blockset(struct vx_import *import, const struct vx_value 
     unsigned at = 0;
     while (at < VX_BLOCKSET_SLOTS &&
            !(sets->slots[at].id.size && sets->slots[at].claimed_by != import->job->path &&
+             sets->slots[at].tile_size == tile_size_of(blockset) &&
              vx_str_equal(sets->slots[at].image, image_of(blockset))))
         at++;
     if (at == VX_BLOCKSET_SLOTS) {

@@ -9,7 +9,6 @@ import { readExport } from "./formats/vox.mjs";
 import { assertCells } from "./support/cells.mjs";
 import { addLayer, at, box, defineBlock, fill, shiftLayer, updateLayer } from "./support/commands.mjs";
 import { createDocument } from "./support/document.mjs";
-import { eventually } from "./support/wait.mjs";
 
 test("several files are one revision, which reuses blocks and takes no id that is stored", async (t) => {
   const desk = await startDesk(t);
@@ -63,14 +62,7 @@ test("an interrupted import removes the document that it has created", async (t)
   const desk = await startDesk(t);
   desk.write("slow.json", SLOW_WORLD);
   const program = startVoxsync(t, desk.server, ["import", "a", "slow.json"]);
-  await eventually(
-    () =>
-      desk
-        .doc("a")
-        .call("info")
-        .catch(() => false),
-    "the document",
-  );
+  await desk.created("a");
   program.child.kill("SIGINT");
   assert.deepEqual(await program.end(), {
     status: 1,

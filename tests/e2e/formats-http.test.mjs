@@ -95,14 +95,7 @@ test("a refusal has its code and cause, and leaves nothing", async (t) => {
 test("the child runs under limits without the token in its arguments, and stops when its client leaves", async (t) => {
   const desk = await startDesk(t);
   const upload = begin(desk, "a/import", SLOW_WORLD.length).end(SLOW_WORLD);
-  await eventually(
-    () =>
-      desk
-        .doc("a")
-        .call("info")
-        .catch(() => false),
-    "the document",
-  );
+  await desk.created("a");
   const [child] = childrenOf(desk);
   assert.deepEqual(readFileSync(`/proc/${child}/cmdline`, "utf8").split("\0"), [
     "voxsync",

@@ -193,7 +193,8 @@ test("a damaged or foreign file is refused with its cause", async (t) => {
   const full = { at: [0, 0, 0], runs: [4096, 1] };
   const good = runs([full]);
   for (const [name, text, cause] of [
-    ["empty", "", /expected an object/],
+    ["empty", "", /no JollyPixel world, which starts with/],
+    ["number", world(5, { x: 0 }).replace(":0", ":NaN"), /: bad JSON: invalid token near 'NaN'/],
     ["foreign", '{"name":"a package","version":1}', /no JollyPixel world/],
     ["wide", Buffer.from(`\ufeff${good}`, "utf16le"), /not UTF-16/],
     ...[1, 5, 40, good.length - 1].map((size) => [`cut-${size}`, good.slice(0, size), /cut short/]),

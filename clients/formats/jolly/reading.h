@@ -8,6 +8,7 @@
 
 struct vx_jolly {
     struct vx_import *import;
+    struct vx_str text; /* Of the file. */
     struct vx_arena arena;
     struct vx_value world; /* Without its layers. */
     struct vx_error *error;

@@ -100,7 +100,13 @@ enum vx_code vx_skim_decode(struct vx_str text, struct vx_arena *arena, struct v
 {
     if (text.size > MAX_DECODED_BYTES)
         return vx_fail(error, VX_TOO_LARGE, "it takes more than %d MiB", MAX_DECODED_BYTES >> 20);
-    return vx_json_parse(text, arena, value, error);
+    struct vx_error fault;
+    enum vx_code code = vx_json_parse(text, arena, value, &fault);
+    if (code == VX_OK)
+        return VX_OK;
+    /* The byte that it names counts from the piece, and would mislead. */
+    const char *cause = code == VX_INVALID ? strchr(fault.message, ':') : NULL;
+    return vx_fail(error, code, "%s%s", cause ? "bad JSON" : "", cause ? cause : fault.message);
 }
 
 enum vx_code vx_skim_object(struct vx_str text, const char *const *large, struct vx_str *texts,

@@ -13,6 +13,13 @@ enum {
     REMEMBERED_ENTRIES = 256,
 };
 
+static enum vx_code show_progress(const struct vx_jolly *jolly, struct vx_str piece,
+                                  struct vx_error *error)
+{
+    return vx_job_progress(jolly->import->job, (uint64_t)(piece.bytes - jolly->text.bytes),
+                           jolly->text.size, error);
+}
+
 /* A key lies in the text, so a quote ends its last number. */
 static enum vx_code read_key(struct vx_str key, struct vx_point *point, struct vx_error *error)
 {
@@ -53,12 +60,15 @@ enum vx_code vx_jolly_read_voxels(struct vx_jolly *jolly, struct vx_import_layer
 {
     struct remembered entries[REMEMBERED_ENTRIES] = {0};
     struct vx_skim skim;
+    size_t count = 0;
     struct vx_str key = {0}, value = {0};
     enum vx_code code = vx_skim_open(&skim, text, '{', jolly->error);
     while (code == VX_OK && (code = vx_skim_next(&skim, &key, &value, jolly->error)) == VX_OK) {
         struct remembered *known =
             &entries[XXH3_64bits(value.bytes, value.size) % REMEMBERED_ENTRIES];
         struct vx_point at = {0};
+        if (++count % VX_CHUNK_CELLS == 0)
+            VX_TRY(show_progress(jolly, key, jolly->error));
         code = read_key(key, &at, jolly->error);
         if (code == VX_OK && !vx_str_equal(known->text, value))
             code = read_entry(jolly, value, known);
@@ -72,7 +82,7 @@ enum vx_code vx_jolly_read_voxels(struct vx_jolly *jolly, struct vx_import_layer
 }
 
 struct reading {
-    struct vx_import *import;
+    const struct vx_jolly *jolly;
     struct vx_import_layer *layer;
     struct vx_runs runs;
     struct vx_buf texts;     /* struct vx_str, for each chunk. */
@@ -88,7 +98,7 @@ struct sending {
 static enum vx_code send_chunk(void *context, struct vx_point key, struct vx_part *leaf)
 {
     struct sending *sending = context;
-    return vx_import_chunk(sending->reading->import, sending->reading->layer, key,
+    return vx_import_chunk(sending->reading->jolly->import, sending->reading->layer, key,
                            (struct vx_chunk *)leaf, sending->work.error);
 }
 
@@ -97,9 +107,9 @@ static enum vx_code read_chunk(struct reading *reading, size_t number, struct vx
 {
     struct vx_value chunk;
     vx_arena_reset(arena);
-    VX_TRY(vx_job_progress(reading->import->job, number, reading->count, work->error));
-    VX_TRY(vx_skim_decode(VX_ITEMS(&reading->texts, struct vx_str)[number], arena, &chunk,
-                          work->error));
+    struct vx_str text = VX_ITEMS(&reading->texts, struct vx_str)[number];
+    VX_TRY(show_progress(reading->jolly, text, work->error));
+    VX_TRY(vx_skim_decode(text, arena, &chunk, work->error));
     VX_TRY(vx_runs_write_chunk(&reading->runs, &chunk, content, work));
     reading->places[number] = vx_point_in(vx_field(&chunk, "at")->items);
     return VX_OK;
@@ -154,7 +164,7 @@ static enum vx_code read_pieces(struct reading *reading, struct vx_error *error)
 enum vx_code vx_jolly_read_chunks(struct vx_jolly *jolly, struct vx_import_layer *layer,
                                   const struct vx_value *fields, struct vx_str text)
 {
-    struct reading reading = {jolly->import, layer, .count = 0};
+    struct reading reading = {jolly, layer, .count = 0};
     VX_TRY(vx_jolly_renumber_palette(jolly, fields));
     VX_TRY(vx_runs_begin(&reading.runs, &jolly->world, fields, jolly->error));
     enum vx_code code =

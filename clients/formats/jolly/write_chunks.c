@@ -134,7 +134,7 @@ static enum vx_code write_tiles(struct writing *writing, const struct vx_export_
     fputs(",\"chunks\":[", export->stream);
     for (size_t i = 0, count = VX_COUNT(tiles, struct vx_box); i < count; i++) {
         struct vx_part *tree = NULL;
-        VX_TRY(vx_job_progress(export->job, i, count, error));
+        VX_TRY(vx_export_progress(export, layer, i, count, error));
         VX_TRY(vx_export_chunks(export, layer, VX_ITEMS(tiles, struct vx_box)[i], &tree, error));
         enum vx_code code = vx_tree_walk(tree, vx_all_keys(), &writing->work, write_chunk, writing);
         vx_release(tree);

@@ -139,7 +139,7 @@ static enum vx_code add_layers(struct reading *reading)
     return VX_OK;
 }
 
-static struct vx_point locate(const struct vx_vox_motion *motion, const uint8_t *voxel)
+static inline struct vx_point locate(const struct vx_vox_motion *motion, const uint8_t *voxel)
 {
     int32_t at[3];
     for (int row = 0; row < 3; row++)

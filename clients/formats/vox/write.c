@@ -150,8 +150,7 @@ static enum vx_code write_layer(struct writing *writing, size_t number)
     enum vx_code code =
         vx_export_tiles(export, layer, vx_point_all(VX_VOX_EDGE), &tiles, writing->error);
     for (size_t i = 0, count = VX_COUNT(&tiles, struct vx_box); code == VX_OK && i < count; i++) {
-        code = vx_job_progress(export->job, number * count + i, export->layer_count * count,
-                               writing->error);
+        code = vx_export_progress(export, layer, i, count, writing->error);
         if (code == VX_OK)
             code = write_tile(writing, number, VX_ITEMS(&tiles, struct vx_box)[i]);
     }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { voxsync } from "../cli/program.mjs";
 import { Document } from "../support/document.mjs";
 import { startServer } from "../support/server.mjs";
+import { eventually } from "../support/wait.mjs";
 
 export async function startDesk(t) {
   const server = await startServer(t);
@@ -22,6 +23,10 @@ export async function startDesk(t) {
     run,
     summary,
     doc,
+    created(name) {
+      const document = doc(name);
+      return eventually(() => document.call("info").catch(() => false), "the document");
+    },
     write: (file, bytes) => writeFileSync(path(file), bytes),
     /** Gives the document, with the import's `summary`. */
     async import(name, file, bytes, ...options) {
