@@ -28,7 +28,7 @@ enum {
 static void limit(pid_t child)
 {
     static const struct {
-        int resource;
+        unsigned resource;
         rlim_t most;
     } limits[] = {
         {RLIMIT_CPU, CPU_SECONDS},

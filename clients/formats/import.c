@@ -87,20 +87,28 @@ static enum vx_code run(struct staging *staging, char *const *paths, struct vx_e
     return commit(staging, error);
 }
 
-/* A new document stays if anyone has written to it meanwhile. */
+/* The revision in a request's result, or -1. */
+static int64_t revision_after(struct vx_job *job, const char *method)
+{
+    struct vx_error ignored;
+    struct vx_answer answer = {0};
+    int64_t revision = -1;
+    if (vx_job_ask(job, method, NULL, &answer, &ignored) == VX_OK)
+        vx_get_int(&answer.value, "revision", VX_OPTIONAL, 0, INT64_MAX, &revision, &ignored);
+    vx_answer_free(&answer);
+    return revision;
+}
+
+/* A new document stays if anyone has written to it, even between the look and the deletion. */
 static void take_back(struct staging *staging)
 {
     struct vx_job *job = staging->import.job;
     struct vx_error ignored;
-    struct vx_answer info = {0};
-    uint64_t revision = 0;
     if (staging->params.size)
         vx_job_ask(job, "stage.abort", &staging->params, NULL, &ignored);
-    if (staging->created && vx_job_ask(job, "info", NULL, &info, &ignored) == VX_OK &&
-        vx_get_count(&info.value, "revision", VX_REQUIRED, &revision, &ignored) == VX_OK &&
-        revision == 0 && vx_job_ask(job, "delete", NULL, NULL, &ignored) == VX_OK)
-        vx_job_ask(job, "purge", NULL, NULL, &ignored);
-    vx_answer_free(&info);
+    if (staging->created && revision_after(job, "info") == 0)
+        vx_job_ask(job, revision_after(job, "delete") == 0 ? "purge" : "undelete", NULL, NULL,
+                   &ignored);
 }
 
 enum voxsync_code vx_import_files(struct vx_job *job, char *const *paths,

@@ -72,6 +72,17 @@ test("an interrupted import removes the document that it has created", async (t)
   await desk.doc("a").call("create");
 });
 
+test("but not once somebody has written to that", async (t) => {
+  const desk = await startDesk(t);
+  desk.write("slow.json", SLOW_WORLD);
+  const program = startVoxsync(t, desk.server, ["import", "a", "slow.json"]);
+  await desk.created("a");
+  await desk.doc("a").submit(addLayer("mine"));
+  program.child.kill("SIGTERM");
+  assert.equal((await program.end()).status, 1);
+  assert.deepEqual(await desk.doc("a").call("compact"), { revision: 1 });
+});
+
 test("an export takes a snapshot, a revision, a box and a layer", async (t) => {
   const desk = await startDesk(t);
   const doc = await createDocument(t, desk.server, "a");

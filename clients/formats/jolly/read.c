@@ -153,6 +153,9 @@ static enum vx_code read_world(struct vx_jolly *jolly, struct vx_str text, struc
     int64_t version = 0;
     if (text.size && (memchr(text.bytes, 0, text.size < 4 ? text.size : 4)))
         return vx_fail(error, VX_INVALID, "expected JSON in UTF-8, not UTF-16 or binary data");
+    if (vx_skim_open(&(struct vx_skim){0}, without_mark(text), '{', error) != VX_OK)
+        return vx_fail(error, VX_INVALID, "it is no JollyPixel world, which starts with {");
+    jolly->text = text;
     VX_TRY(vx_skim_object(without_mark(text), large, &layers_text, &jolly->arena, &jolly->world,
                           error));
     if (!layers_text.size || !vx_field(&jolly->world, "version") ||

@@ -113,14 +113,16 @@ static void reduce(struct vx_vox_palette *palette, struct entry *entries, size_t
         halve(widest, &groups[made]);
     }
     for (size_t i = 0; i < made; i++) {
-        const struct entry *commonest = groups[i].entries;
-        for (struct entry *entry = groups[i].entries; entry < groups[i].entries + groups[i].count;
-             entry++) {
+        uint64_t most = 0;
+        for (size_t at = 0; at < groups[i].count; at++) {
+            struct entry *entry = &groups[i].entries[at];
             entry->color = (uint8_t)(i + 1);
-            commonest = entry->voxels > commonest->voxels ? entry : commonest;
+            if (entry->voxels > most) {
+                most = entry->voxels;
+                palette->swatches[i + 1] = entry->swatch;
+            }
         }
         const double *mean = groups[i].mean;
-        palette->swatches[i + 1] = commonest->swatch;
         palette->swatches[i + 1].color =
             (struct vx_color){(uint8_t)lround(mean[0]), (uint8_t)lround(mean[1]),
                               (uint8_t)lround(mean[2]), (uint8_t)lround(mean[3])};
