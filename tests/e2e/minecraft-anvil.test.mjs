@@ -78,6 +78,8 @@ test("files without blocks are no error, and the summary says why", async (t) =>
   const { voxels, layers, notes } = await desk.run("import", "doc", ...files);
   assert.deepEqual([voxels, layers, notes.length], [0, 1, 1]);
   assert.match(notes[0].text, /no blocks.*entities/);
+  desk.write("beta/region/r.0.0.mcr", entities);
+  assert.match((await desk.run("import", "doc", "beta")).notes[0].text, /no r\.X\.Z\.mca in region/);
 });
 
 test("a world's folder is read in either layout, and in the dimension that is asked for", async (t) => {

@@ -130,6 +130,7 @@ test("a damaged schematic is refused with its name and the cause, and nothing co
     [small({ Width: 65_535, Height: 65_535, Length: 65_535 }), /claims a size of 65535 x 65535 x 65535/],
     [small({ BlockData: bytes([0, 1]) }), /index 1 is not in the palette/],
     [small({ BlockData: bytes([-128, 0]) }), /fewer indices than cells/],
+    [small({ BlockData: bytes([0, 0, 0]) }), /more indices than cells/],
     [small({ BlockData: bytes(Array(9).fill(-1)) }), /varint is too long/],
     [small({ Palette: { [STONE]: 2 ** 31 - 1 } }), /absurd index/],
     [small({ Palette: { "stone[facing": 0 } }), /is no block state/],

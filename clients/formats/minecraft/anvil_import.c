@@ -211,7 +211,10 @@ static enum vx_code read_world(struct reading *reading, const char *world,
             access(vx_pathname("%s/%s/../entities", world, folder.text).text, F_OK) == 0;
         vx_job_note(reading->import->job, has_entities,
                     "folders of entities left out, which an export --onto the world keeps");
-        return read_regions(reading, world, folder.text, error);
+        VX_TRY(read_regions(reading, world, folder.text, error));
+        vx_job_note(reading->import->job, reading->region_count == 0,
+                    "worlds with no r.X.Z.mca in %s", folder.text);
+        return VX_OK;
     }
     /* It may be a folder of regions itself. */
     VX_TRY(read_regions(reading, world, "", error));

@@ -92,6 +92,8 @@ static enum vx_code check_array(struct checker *checker, enum vx_nbt_type type)
     VX_TRY(take_number(checker, 4, &count));
     if (type != VX_NBT_BYTES || !checker->file || checker->lists)
         return pass(checker, count * item_bytes[type]);
+    if (vx_inflow_offset(checker->file) + count > UINT32_MAX)
+        return vx_fail(checker->error, VX_TOO_LARGE, "it inflates to more than 4 GiB");
     VX_TRY(keep(checker, 0));
     checker->kept->size -= 4;
     vx_put_be(checker->kept, BULK_BYTES, 4);

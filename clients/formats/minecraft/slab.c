@@ -109,6 +109,12 @@ static enum vx_code read_run(struct vx_slab *slab, uint16_t **chunk, size_t firs
     return VX_OK;
 }
 
+static int64_t bytes_left(const struct vx_slab *slab)
+{
+    return (int64_t)(slab->cells.indices.offset + slab->cells.indices.size -
+                     vx_inflow_offset(&slab->file));
+}
+
 static enum vx_code read_layer(struct vx_slab *slab, int32_t y, struct vx_error *error)
 {
     for (int32_t z = 0; z < slab->size.z; z++) {
@@ -117,7 +123,7 @@ static enum vx_code read_layer(struct vx_slab *slab, int32_t y, struct vx_error 
         enum vx_code code = VX_OK;
         for (int32_t left = slab->size.x; code == VX_OK && left > 0; left -= VX_CHUNK_EDGE)
             code = read_run(slab, chunk++, first, (size_t)MIN(left, VX_CHUNK_EDGE), error);
-        if (vx_inflow_offset(&slab->file) > slab->cells.indices.offset + slab->cells.indices.size)
+        if (bytes_left(slab) < 0)
             return vx_fail(error, VX_INVALID, "there are fewer indices than cells");
         VX_TRY(code);
     }
@@ -135,7 +141,7 @@ static void raise_floor(struct vx_slab *slab, size_t height)
 
 enum vx_code vx_slab_read(struct vx_slab *slab, int32_t y, struct vx_error *error)
 {
-    int32_t height = MIN(slab->size.y - y * VX_CHUNK_EDGE, VX_CHUNK_EDGE);
+    int32_t left = slab->size.y - y * VX_CHUNK_EDGE, height = MIN(left, VX_CHUNK_EDGE);
     if (!slab->cells.palette.type)
         return VX_OK;
     if (slab->cells.is_flat) {
@@ -148,5 +154,7 @@ enum vx_code vx_slab_read(struct vx_slab *slab, int32_t y, struct vx_error *erro
     drop_chunks(slab);
     for (int32_t layer = 0; layer < height; layer++)
         VX_TRY(read_layer(slab, layer, error));
+    if (left == height && bytes_left(slab) > 0)
+        return vx_fail(error, VX_INVALID, "there are more indices than cells");
     return VX_OK;
 }

@@ -74,10 +74,11 @@ bool vx_state_is_legacy(const struct vx_state *state)
 
 static bool is_word(struct vx_str word)
 {
-    for (size_t i = 0; i < word.size; i++)
-        if ((uint8_t)word.bytes[i] <= ' ' || (uint8_t)word.bytes[i] > '~' ||
-            strchr("[],=", word.bytes[i]))
+    for (size_t i = 0; i < word.size; i++) {
+        uint8_t c = (uint8_t)word.bytes[i];
+        if (c <= ' ' || c > '~' || c == '[' || c == ']' || c == ',' || c == '=')
             return false;
+    }
     return word.size > 0 && word.size <= MAX_WORD_BYTES;
 }
 
