@@ -91,7 +91,7 @@ export class Document {
 
   /** A peer that has sent its hello. Options that are not a Peer's or a Mirror's are fields of the hello. */
   async greet({ spelling, socket, skipsAwaited, mirror, ...hello } = {}) {
-    const kept = mirror ?? new Mirror({ area: hello.area, effects: hello.effects, skipsAwaited });
+    const kept = mirror ?? new Mirror({ area: hello.area ?? "all", effects: hello.effects, skipsAwaited });
     const peer = await this.connect({ spelling, socket, mirror: kept });
     peer.send({ type: "hello", token: this.server.token(), ...hello });
     return peer;

@@ -92,13 +92,14 @@ export class MirrorLayer {
   /** For a new area or position: drops what is outside and awaits what is new. Says whether its keys changed. */
   confine(area) {
     const [old, keys] = [this.#keys, keysOf(area, this.fields.position)];
+    if (isDeepStrictEqual(old, keys)) return false;
     this.#keys = keys;
     for (const [name, { key }] of this.#chunks) {
       if (!inside(key, keys)) this.#chunks.delete(name);
     }
     const kept = this.#marks.map((mark) => ({ ...mark, ...overlap(mark, old) }));
     this.#marks = [{ ...keys, awaited: true }, { ...old, awaited: false }, ...kept];
-    return !isDeepStrictEqual(old, keys);
+    return true;
   }
 
   awaitNothing() {
