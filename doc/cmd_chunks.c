@@ -34,7 +34,10 @@ static enum vx_code decode(struct vx_txn *txn, const struct vx_value *bytes, str
         return vx_fail(txn->error, VX_TOO_LARGE,
                        "the submit's chunks inflate to more than %d bytes", MAX_INFLATED_BYTES);
     last->from = bytes;
-    return vx_chunk_decode(vx_buf_str(&last->plain), &last->chunk, txn->error);
+    VX_TRY(vx_chunk_decode(vx_buf_str(&last->plain), &last->chunk, txn->error));
+    /* It is bound for the disk. Compressed now, an import's commit need not wait for that. */
+    struct vx_str packed;
+    return txn->work->spills ? vx_chunk_packed(last->chunk, txn->work, &packed) : VX_OK;
 }
 
 static enum vx_code replace(struct vx_txn *txn, const struct vx_value *item, struct decoded *last)
