@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <poll.h>
-#include <spawn.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -23,9 +23,19 @@ enum {
     NICENESS = 10,
     MAX_PRINTED_BYTES = 1 << 20,
     LOOK_MS = 100,
+    STACK_BYTES = 64 << 10,
 };
 
-static void limit(pid_t child)
+struct launch {
+    const struct vx_conversion *conversion;
+    const char *program;
+    char *environment[4];
+    int out, fault;
+};
+
+/* Runs in the child, on our memory: so it makes only system calls, and leaves no marks of ASan on
+ * the stack. The program gets none of our descriptors. */
+__attribute__((no_sanitize_address)) static int become_program(void *context)
 {
     static const struct {
         unsigned resource;
@@ -38,39 +48,48 @@ static void limit(pid_t child)
         {RLIMIT_DATA, (rlim_t)MEMORY_GIB << 30},
 #endif
     };
-    /* These fail only where the child has ended, or has a lower limit already. */
+    struct launch *launch = context;
+    /* These fail only where the limit is lower already. */
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
-        prlimit(child, limits[i].resource, &(struct rlimit){limits[i].most, limits[i].most}, NULL);
-    setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
+        setrlimit(limits[i].resource, &(struct rlimit){limits[i].most, limits[i].most});
+    setpriority(PRIO_PROCESS, 0, NICENESS);
+    if (dup2(launch->out, STDOUT_FILENO) >= 0 && dup2(launch->out, STDERR_FILENO) >= 0 &&
+        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 &&
+        chdir(launch->conversion->folder) == 0) {
+        closefrom(STDERR_FILENO + 1);
+        execve(launch->program, launch->conversion->arguments, launch->environment);
+    }
+    launch->fault = errno;
+    return EXIT_FAILURE;
 }
 
-/* Gives an errno. The child gets none of our descriptors, and not the secret's variable. */
+/* Gives an errno. This is how posix_spawn works, which cannot set limits; a fork would hold up the
+ * server while its page tables are copied. The secret's variable is not passed on. */
 static int spawn(const struct vx_conversion *conversion, const char *program, int out, pid_t *child)
 {
+    _Alignas(max_align_t) char stack[STACK_BYTES];
+    struct launch launch = {conversion, program, .out = out};
     const char *libraries = getenv("LD_LIBRARY_PATH");
-    char *environment[4] = {0};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
     const char *const pairs[][2] = {{"VOXSYNC_URL", conversion->url},
                                     {"VOXSYNC_TOKEN", conversion->token},
                                     {"LD_LIBRARY_PATH", libraries}};
-    bool is_ready = true;
-    for (size_t i = 0; is_ready && i < (libraries ? 3 : 2); i++)
-        if (!(is_ready = asprintf(&environment[i], "%s=%s", pairs[i][0], pairs[i][1]) >= 0))
-            environment[i] = NULL;
-    is_ready =
-        is_ready && !posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO) &&
-        !posix_spawn_file_actions_adddup2(&actions, out, STDERR_FILENO) &&
-        !posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
-        !posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1) &&
-        !posix_spawn_file_actions_addchdir_np(&actions, conversion->folder);
-    int fault =
-        is_ready ? posix_spawn(child, program, &actions, NULL, conversion->arguments, environment)
-                 : ENOMEM;
-    posix_spawn_file_actions_destroy(&actions);
-    for (char **variable = environment; *variable; variable++)
+    for (size_t i = 0; !launch.fault && i < (libraries ? 3 : 2); i++) {
+        if (asprintf(&launch.environment[i], "%s=%s", pairs[i][0], pairs[i][1]) < 0) {
+            launch.environment[i] = NULL;
+            launch.fault = ENOMEM;
+        }
+    }
+    if (!launch.fault) {
+        *child =
+            clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+        if (*child < 0)
+            launch.fault = errno;
+        else if (launch.fault)
+            waitpid(*child, NULL, 0);
+    }
+    for (char **variable = launch.environment; *variable; variable++)
         free(*variable);
-    return fault;
+    return launch.fault;
 }
 
 /* Reads until the child has closed its output, and says whether its time ran out. */
@@ -127,7 +146,6 @@ enum vx_code vx_convert(const struct vx_conversion *conversion, struct vx_buf *p
         errno = fault;
         return vx_file_error(error, "run", "voxsync, which must lie beside voxsyncd");
     }
-    limit(child);
     bool is_late = attend(conversion, child, ends[0], printed);
     close(ends[0]);
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)

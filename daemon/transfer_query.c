@@ -64,10 +64,13 @@ static enum vx_code read_field(struct vx_transfer_query *query, const char *fiel
         snprintf(chosen->file, sizeof chosen->file, "%s", value);
         return VX_OK;
     }
-    if (vx_str_is(key, "template"))
-        return strcmp(value, "false") == 0 || strcmp(value, "0") == 0
-                   ? VX_OK
-                   : add(query, "--template", "", error);
+    if (vx_str_is(key, "template")) {
+        if (!*value || strcmp(value, "true") == 0 || strcmp(value, "1") == 0)
+            return add(query, "--template", "", error);
+        if (strcmp(value, "false") == 0 || strcmp(value, "0") == 0)
+            return VX_OK;
+        return vx_fail_at(error, "template", VX_INVALID, "expected true or false");
+    }
     for (size_t i = 0; vx_str_is(key, "format") && i < sizeof outputs / sizeof *outputs; i++)
         if (strcmp(value, outputs[i].format) == 0 ||
             (!chosen->output && strcmp(value, outputs[i].extension) == 0))

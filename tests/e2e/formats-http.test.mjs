@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, readdirSync } from "node:fs";
 import { Agent, request } from "node:http";
+import { getPriority } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { colorsOf, startDesk } from "./formats/desk.mjs";
@@ -81,6 +82,7 @@ test("a refusal has its code and cause, and leaves nothing", async (t) => {
     ["PUT", "b/import", {}, "invalid", /no known format/],
     ["PUT", "b/import?format=obj", { body: TWO_DOTS }, "invalid", /--format/],
     ["PUT", "a/import?blocks=client.json", {}, "invalid", /"blocks" is unknown/],
+    ["PUT", "a/import?template=no", { body: TWO_DOTS }, "invalid", /^template: expected true or false/],
     ["PUT", "a/import?name=../a", {}, "invalid", /^name: /],
     ["PUT", "a/import", { headers: { "content-length": 2 ** 30 + 1 } }, "too-large", /1073741824/],
     ["GET", "a/export?format=vox&format=png", {}, "invalid", /repeated/],
@@ -107,7 +109,8 @@ test("the child runs under limits without the token in its arguments, and stops 
     "a",
     "",
   ]);
-  await eventually(() => /Max cpu time +600 /.test(readFileSync(`/proc/${child}/limits`, "utf8")), "the limits");
+  assert.match(readFileSync(`/proc/${child}/limits`, "utf8"), /Max cpu time +600 /);
+  assert.equal(getPriority(Number(child)), Math.max(10, getPriority()));
   upload.destroy();
   await cleaned(desk);
   assert.deepEqual(childrenOf(desk), []);
