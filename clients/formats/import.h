@@ -51,8 +51,8 @@ struct vx_layer_wish {
     struct vx_str id;   /* By default the name. A taken one gets a suffix. */
     struct vx_str rank; /* Only for a document without layers. */
     bool hidden, replaces;
-    bool shared; /* All who wish for this name in one import get the same layer. Takes chunks only.
-                  */
+    /* Files that fill different plots share the layer of this name. It takes chunks only. */
+    const struct vx_point *plot;
     struct vx_point position;
     const struct vx_value *properties;
 };

@@ -61,6 +61,7 @@ void vx_layers_free(struct vx_import *import)
     struct vx_import_layer *layer = NULL, *next_layer = NULL;
     DL_FOREACH_SAFE(import->layers, layer, next_layer) {
         vx_loose_free(layer);
+        vx_buf_free(&layer->plots);
         free(layer);
     }
     struct vx_taken_id *id = import->taken_ids;
@@ -103,13 +104,21 @@ static enum vx_code announce(struct vx_import *import, const struct vx_import_la
     return vx_import_command(import, &out, error);
 }
 
+static bool has_room_for(const struct vx_import_layer *layer, struct vx_point plot)
+{
+    for (size_t i = 0; i < VX_COUNT(&layer->plots, struct vx_point); i++)
+        if (vx_point_equal(VX_ITEMS(&layer->plots, struct vx_point)[i], plot))
+            return false;
+    return layer->plots.size && !layer->is_gone;
+}
+
 static enum vx_code find_or_add(struct vx_import *import, const struct vx_layer_wish *wish,
                                 struct vx_import_layer **found, struct vx_error *error)
 {
     struct vx_name name = name_or_stem(import, wish->name);
     struct vx_import_layer *layer = NULL;
-    DL_FOREACH(wish->shared ? import->layers : NULL, *found)
-        if ((*found)->shared && !(*found)->is_gone && strcmp((*found)->name.text, name.text) == 0)
+    DL_FOREACH(wish->plot ? import->layers : NULL, *found)
+        if (has_room_for(*found, *wish->plot) && strcmp((*found)->name.text, name.text) == 0)
             return VX_OK;
     if (import->job->layers == VX_MAX_LAYERS)
         return vx_fail(error, VX_TOO_LARGE, "it needs more than %d layers", VX_MAX_LAYERS);
@@ -117,7 +126,7 @@ static enum vx_code find_or_add(struct vx_import *import, const struct vx_layer_
     const char *id = vx_take_id(import, VX_LAYER, vx_str(wanted.text));
     if (!id || !(layer = malloc(sizeof *layer)))
         return vx_out_of_memory(error);
-    *layer = (struct vx_import_layer){.id = id, name, wish->hidden, wish->shared};
+    *layer = (struct vx_import_layer){.id = id, name, wish->hidden};
     DL_APPEND(import->layers, layer);
     import->job->layers++;
     *found = layer;
@@ -129,6 +138,10 @@ enum vx_code vx_import_layer(struct vx_import *import, const struct vx_layer_wis
 {
     pthread_mutex_lock(&import->lock);
     enum vx_code code = find_or_add(import, wish, layer, error);
+    if (code == VX_OK && wish->plot) {
+        vx_buf_append(&(*layer)->plots, wish->plot, sizeof *wish->plot);
+        code = vx_buf_check(&(*layer)->plots, error);
+    }
     pthread_mutex_unlock(&import->lock);
     return code;
 }

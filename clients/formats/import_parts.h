@@ -9,8 +9,9 @@ struct vx_import_layer {
     struct vx_import_layer *prev, *next;
     const char *id;
     struct vx_name name;
-    bool hidden, shared;
-    bool is_gone; /* Into a template. */
+    bool hidden;
+    bool is_gone;        /* Into a template. */
+    struct vx_buf plots; /* struct vx_point, of those who share it. */
     struct vx_loose_chunk *loose, *recent;
 };
 

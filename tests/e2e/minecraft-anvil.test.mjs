@@ -32,6 +32,15 @@ test("each version's layout gives the same blocks at the same coordinates", asyn
   }
 });
 
+test("the regions of one import share a layer, unless one could overwrite another", async (t) => {
+  const desk = await startDesk(t);
+  const file = (name, x) => desk.write(name, region([column(x, 0, { 0: solid })]));
+  const files = [file("a/region/r.0.0.mca", 0), file("r.1.0.mca", 32), file("b/region/r.0.0.mca", 0)];
+  await desk.run("import", "doc", ...files, "a", "b", file("one.mca", 0), "one.mca");
+  const { layers } = await desk.doc("doc").call("info");
+  assert.deepEqual(layers.map(({ voxelCount }) => voxelCount / 4096), [2, 1, 1, 1, 1, 1]);
+});
+
 test("numbered blocks become legacy ones, which cannot be exported", async (t) => {
   const desk = await startDesk(t);
   const array = (size, ...start) => bytes(times(size, (i) => start[i] ?? 0));

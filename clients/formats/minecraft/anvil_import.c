@@ -67,8 +67,11 @@ static enum vx_code add_layer(struct reading *reading, bool is_unfinished, struc
     struct vx_import_layer *layer = NULL;
     struct vx_pathname name =
         vx_pathname("%s%s", reading->dimension->name, is_unfinished ? "-unfinished" : "");
+    struct vx_place region = {0};
+    bool is_region = vx_region_named(reading->import->job->path, &region);
+    struct vx_point plot = {region.x, 0, region.z};
     struct vx_layer_wish wish = {
-        .name = vx_str(name.text), .hidden = is_unfinished, .shared = true};
+        .name = vx_str(name.text), .hidden = is_unfinished, .plot = is_region ? &plot : NULL};
     VX_TRY(vx_import_layer(reading->import, &wish, &layer, error));
     reading->layers[is_unfinished] = layer;
     return VX_OK;
@@ -80,10 +83,10 @@ static enum vx_code send_section(struct piece *piece, const struct vx_attachment
     struct reading *reading = piece->reading;
     const struct vx_section *section = &piece->worker->section;
     bool is_unfinished = !piece->column.is_finished;
-    if (!reading->layers[is_unfinished]) {
+    if (!reading->layers[is_unfinished])
         await_turn(piece);
+    if (!reading->layers[is_unfinished]) /* A column before this may have added it. */
         VX_TRY(add_layer(reading, is_unfinished, error));
-    }
     for (size_t i = 0; i < section->palette_size; i++) {
         if (!section->palette[i] || section->palette[i]->number)
             continue;
