@@ -181,6 +181,8 @@ enum exit_status export_as(const struct invocation *call, const struct vx_format
 {
     struct vx_job job;
     struct voxsync_error error;
+    if (strcmp(call->operands[1], "-") == 0)
+        return complain(EXIT_WRONG_CALL, "this writes a file, and cannot write to standard output");
     TRY(prepare(call, format, true, &job));
     return conclude(call, &job, false,
                     vx_export_file(&job, call->operands[1], &error) ? &error : NULL);

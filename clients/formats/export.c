@@ -54,8 +54,18 @@ enum vx_code vx_export_progress(struct vx_export *export, const struct vx_export
                            (export->layer_count + export->template_count) * tiles, error);
 }
 
-void vx_export_note_extras(struct vx_export *export)
+static void note_omissions(struct vx_export *export, unsigned traits)
 {
+    for (size_t i = 0; i < export->layer_count; i++) {
+        const struct vx_export_layer *layer = &export->layers[i];
+        if (layer->visible || traits & VX_HOLDS_HIDDEN)
+            vx_job_note(export->job, vx_field(layer->info, "generator") != NULL,
+                        "generators left out, with the terrain that nobody has explored yet");
+        else
+            vx_job_note(export->job, !vx_box_is_empty(layer->bounds), "hidden layers left out");
+    }
+    if (traits & VX_HOLDS_OBJECTS)
+        return;
     const struct vx_value *layers = vx_field(&export->info.value, "objectLayers");
     uint64_t objects = 0;
     for (uint32_t i = 0; !export->job->options.layer && layers && i < layers->size; i++) {
@@ -194,6 +204,7 @@ static enum vx_code run(struct vx_export *export, const char *path, struct vx_dr
     export->stream = draft->stream;
     export->folder = draft->stream ? NULL : draft->path;
     VX_TRY(format->write(export, error));
+    note_omissions(export, format->traits);
     VX_TRY(vx_job_check(job, error));
     return vx_draft_publish(draft, error);
 }

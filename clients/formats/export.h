@@ -58,9 +58,6 @@ enum vx_code vx_export_census(struct vx_export *export, bool with_hidden, struct
 enum vx_code vx_export_progress(struct vx_export *export, const struct vx_export_layer *layer,
                                 size_t tile, size_t tiles, struct vx_error *error);
 
-/* For a format that holds nothing but voxels: notes the objects and templates that stay behind. */
-void vx_export_note_extras(struct vx_export *export);
-
 /* For a format without them: notes a chunk's data and attachment. */
 void vx_export_note_data(struct vx_export *export, const struct vx_chunk *chunk);
 

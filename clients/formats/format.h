@@ -26,6 +26,8 @@ enum vx_format_trait {
     VX_TAKES_BLOCKS = 8,
     VX_TAKES_ONTO = 16,
     VX_TAKES_VIEW = 32,
+    VX_HOLDS_HIDDEN = 64,   /* Layers. */
+    VX_HOLDS_OBJECTS = 128, /* And templates. */
 };
 
 /* The frame puts the file's path in front of an error, so the message gives only the cause. */

@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import { chmodSync, lstatSync, mkdirSync, readFileSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { startVoxsync } from "./cli/program.mjs";
-import { colorsOf, startDesk } from "./formats/desk.mjs";
+import { colorsOf, notesOf, startDesk } from "./formats/desk.mjs";
 import { SLOW_WORLD, TWO_DOTS } from "./formats/samples.mjs";
 import { readExport } from "./formats/vox.mjs";
 import { assertCells } from "./support/cells.mjs";
 import { addLayer, at, box, defineBlock, fill, shiftLayer, updateLayer } from "./support/commands.mjs";
 import { createDocument } from "./support/document.mjs";
+import { FLAT, addTerrain } from "./support/terrain.mjs";
 
 test("several files are one revision, which reuses blocks and takes no id that is stored", async (t) => {
   const desk = await startDesk(t);
@@ -104,6 +105,25 @@ test("an export takes a snapshot, a revision, a box and a layer", async (t) => {
   assert.deepEqual(await places("--layer", "off", "--min", "0,0,0", "--max", "5,5,5"), ["1,2,3"]);
 });
 
+test("every export lists the layers, objects, templates and terrain that it leaves out", async (t) => {
+  const desk = await startDesk(t);
+  const doc = await desk.import("a", "dots.vox", TWO_DOTS, "--template");
+  await doc.submit(
+    addTerrain("land", FLAT),
+    ...["on", "off"].flatMap((id) => [addLayer(id), [id, 0, 0, 0, 256, 0]]),
+    updateLayer("off", { visible: false }),
+    { action: "object-layer-added", layerName: "things", metadata: {} },
+    { action: "object-added", layerName: "things", metadata: { object: { id: "o", name: "o", x: 0, y: 0, z: 0 } } },
+  );
+  const terrain = { "generators left out, with the terrain that nobody has explored yet": 1 };
+  const extras = { ...terrain, "objects left out": 1, "templates left out": 1 };
+  const notes = async (...args) => notesOf({ summary: await desk.summary("export", "a", ...args) });
+  assert.deepEqual([await notes("a.json"), await notes("a.vox")], [terrain, extras]);
+  for (const file of ["a.glb", "a.png", "a.schem", "a.mca", "world"])
+    assert.deepEqual(await notes(file), { ...extras, "hidden layers left out": 1 }, file);
+  assert.deepEqual(await notes("a.schem", "--layer", "off"), {});
+});
+
 test("a failed export leaves the old file, and a good one keeps its mode and links", async (t) => {
   const desk = await startDesk(t);
   await desk.import("a", "a.vox", TWO_DOTS);
@@ -124,6 +144,7 @@ test("a failed export leaves the old file, and a good one keeps its mode and lin
     assert.equal(status, 1, stderr);
     assert.match(stderr, cause);
   }
+  assert.match((await desk.run("export", "a", "-")).stderr, /cannot write to standard output/);
   assert.deepEqual(
     [readFileSync(desk.path("old.png"), "utf8"), readdirSync(desk.server.folder)],
     ["precious", listing],

@@ -194,4 +194,5 @@ static bool sniff(const struct vx_sample *sample)
            !memchr(sample->head.bytes, 0, sample->head.size);
 }
 
-const struct vx_format vx_jolly_format = {"jolly", ".json", 0, sniff, read_file, vx_jolly_write};
+const struct vx_format vx_jolly_format = {"jolly", ".json",   VX_HOLDS_HIDDEN | VX_HOLDS_OBJECTS,
+                                          sniff,   read_file, vx_jolly_write};

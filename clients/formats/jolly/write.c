@@ -50,8 +50,6 @@ static enum vx_code write_layers(struct writing *writing, enum vx_layer_kind kin
         const struct vx_export_layer *layer = &(is_layer ? export->layers : export->templates)[i];
         fputs(i ? ",\n" : "\n", export->stream);
         VX_TRY(write_fields(writing, layer->info, is_layer ? of_layer : of_template));
-        vx_job_note(export->job, vx_field(layer->info, "generator") != NULL,
-                    "layers whose generator was left out");
         if (!is_layer)
             fprintf(export->stream, ",\"chunkSize\":%d", VX_CHUNK_EDGE);
         VX_TRY(vx_jolly_write_chunks(export, layer, writing->error));

@@ -249,4 +249,5 @@ static bool sniff(const struct vx_sample *sample)
     return sample->head.size >= 4 && memcmp(sample->head.bytes, VX_VOX_MAGIC, 4) == 0;
 }
 
-const struct vx_format vx_vox_format = {"vox", ".vox", 0, sniff, vx_vox_read, vx_vox_write};
+const struct vx_format vx_vox_format = {"vox", ".vox",      VX_HOLDS_HIDDEN,
+                                        sniff, vx_vox_read, vx_vox_write};

@@ -261,7 +261,6 @@ static enum vx_code write_file(struct writing *writing)
     VX_TRY(write_scene(writing));
     VX_TRY(write_palette(writing));
     vx_job_note(export->job, writing->plainer, "shaped or merged voxels written as cubes");
-    vx_export_note_extras(export);
     return write_head(writing);
 }
 
