@@ -221,6 +221,18 @@ enum vx_code vx_find_unobserved(const struct vx_doc *doc, struct vx_box box, str
     return VX_OK;
 }
 
+bool vx_clips_terrain(const struct vx_doc *doc, struct vx_box box)
+{
+    for (uint32_t i = 0; i < doc->layer_count; i++) {
+        if (!doc->layers[i].fields.generator.size)
+            continue;
+        struct vx_box all = vx_columns_of(&doc->layers[i], box);
+        if (all.max.x - all.min.x > AREA_COLUMNS || all.max.z - all.min.z > AREA_COLUMNS)
+            return true;
+    }
+    return false;
+}
+
 bool vx_has_new_terrain(const struct vx_doc *before, const struct vx_doc *after)
 {
     for (uint32_t i = 0; i < after->layer_count; i++) {

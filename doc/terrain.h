@@ -58,6 +58,9 @@ void vx_set_observed(struct vx_layer *layer, struct vx_part *observed);
 enum vx_code vx_find_unobserved(const struct vx_doc *doc, struct vx_box box, struct vx_work *work,
                                 struct vx_plot *plot);
 
+/* Whether a box touches columns past that limit. */
+bool vx_clips_terrain(const struct vx_doc *doc, struct vx_box box);
+
 /* Whether a layer of `after` has a generator that may find work where `before` had none. A `before`
  * of NULL has no layers. */
 bool vx_has_new_terrain(const struct vx_doc *before, const struct vx_doc *after);

@@ -5,6 +5,7 @@
 #include <utlist.h>
 
 #include "doc/pack.h"
+#include "doc/terrain.h"
 #include "sync/backlog.h"
 #include "sync/explore.h"
 #include "sync/requests.h"
@@ -172,7 +173,12 @@ static enum vx_code add_item(struct frame *frame, struct vx_item *item)
     bool synced = false, is_page = item->kind == VX_ITEM_CHUNKS && item->messages;
     VX_TRY(vx_feed_advance(session, &synced));
     if (synced) {
-        vx_put_uint(vx_key(start_message(frame, "synced", 1), "revision"), session->sent);
+        bool is_clipped = session->feed.area.kind == VX_AREA_BOX &&
+                          vx_clips_terrain(session->authority->doc, session->feed.area.box);
+        struct vx_buf *out = start_message(frame, "synced", is_clipped ? 2 : 1);
+        vx_put_uint(vx_key(out, "revision"), session->sent);
+        if (is_clipped)
+            vx_put_bool(vx_key(out, "clipped"), true);
         add_message(frame);
         vx_roster_follow(session);
     }

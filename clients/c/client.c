@@ -178,8 +178,12 @@ enum voxsync_code voxsync_poll(struct voxsync_client *client, int timeout_ms,
 struct voxsync_progress voxsync_get_progress(const struct voxsync_client *client)
 {
     struct vx_progress progress = vx_replica_progress(client->replica);
-    return (struct voxsync_progress){progress.status == VX_ONLINE, progress.is_synced,
-                                     progress.revision, client->peer, progress.open_submits};
+    return (struct voxsync_progress){progress.status == VX_ONLINE,
+                                     progress.is_synced,
+                                     progress.is_clipped,
+                                     progress.revision,
+                                     client->peer,
+                                     progress.open_submits};
 }
 
 enum voxsync_code voxsync_connect(struct voxsync_client *client, struct voxsync_error *error)

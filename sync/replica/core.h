@@ -57,7 +57,7 @@ struct vx_replica {
     struct vx_name epoch;
     uint64_t revision, peer;
     struct vx_buf welcome; /* Until it has joined. */
-    bool owes_synced;
+    bool owes_synced, is_clipped;
     struct vx_buf presence;
 
     struct vx_queue queue;

@@ -119,6 +119,8 @@ static enum vx_code take_synced(struct vx_replica *replica, const struct vx_valu
 {
     uint64_t revision = 0;
     VX_TRY(vx_get_count(message, "revision", VX_REQUIRED, &revision, fault));
+    replica->is_clipped = false;
+    VX_TRY(vx_get_bool(message, "clipped", &replica->is_clipped, fault));
     if (!replica->mirror.is_whole)
         vx_view_drop(&replica->view);
     replica->owes_synced |= !replica->mirror.is_whole;

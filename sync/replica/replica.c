@@ -154,6 +154,7 @@ struct vx_progress vx_replica_progress(const struct vx_replica *replica)
         .is_synced = replica->status == VX_ONLINE &&
                      (!replica->options.mirrors ||
                       (mirror->is_whole && vx_area_equal(&mirror->area, &replica->options.area))),
+        .is_clipped = replica->is_clipped,
         .revision = replica->revision,
         .open_submits = replica->queue.submit_count,
         .open_bytes = replica->queue.bytes,

@@ -171,6 +171,7 @@ enum vx_code vx_replica_set_presence(struct vx_replica *replica, const struct vx
 struct vx_progress {
     enum vx_status status;
     bool is_synced;    /* It has the whole area that was last asked for, as of `revision`. */
+    bool is_clipped;   /* At the last `synced`, that was too wide for all its terrain to be made. */
     uint64_t revision; /* The last of the authority's that it has. */
     size_t open_submits;
     size_t open_bytes; /* Of the submits and the requests. */

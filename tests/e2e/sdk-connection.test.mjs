@@ -14,7 +14,9 @@ test("the status tells of an outage, and edits made in it apply once", async (t)
   const doc = await startDocument(t);
   const client = await connect(t, doc);
   const statuses = record(client, "status");
-  const online = { state: "online", cause: undefined, openEdits: 0, synced: true, storageError: undefined };
+  const online = {
+    state: "online", cause: undefined, openEdits: 0, synced: true, clipped: false, storageError: undefined,
+  };
   assert.deepEqual(client.status, online);
   await doc.server.kill();
   const edits = times(3, () => client.submit([tally()]));

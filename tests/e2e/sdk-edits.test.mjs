@@ -91,6 +91,19 @@ test("a client explores generated terrain, and digs where nobody has been", asyn
   assert.equal(client.digest(), await doc.digest(box([96, 0, 0], [128, 16, 16])));
 });
 
+test("a client learns that its area is too wide for its terrain", async (t) => {
+  const doc = await startDocument(t);
+  const strip = (columns) => box([0, 0, 0], [16 * columns, 16, 16]);
+  const client = await connect(t, doc, { area: strip(65) });
+  assert.equal(client.status.clipped, false);
+  await client.updateLayer("ground", { generator: { name: "flat" } });
+  for (const [columns, clipped] of [[64, false], [65, true], [1, false]]) {
+    client.setArea(strip(columns));
+    await client.synced();
+    assert.equal(client.status.clipped, clipped, `${columns} columns`);
+  }
+});
+
 test("a layer's geometry follows its edits before the server has answered", async (t) => {
   const client = await connect(t, await startDocument(t));
   assert.equal(client.worldBounds("ground"), null);

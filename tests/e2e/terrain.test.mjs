@@ -61,7 +61,7 @@ test("a huge box generates only around its centre, and others edit meanwhile", a
   const doc = await startTerrain(t, FLAT);
   const peer = await doc.greet({ area: WORLD });
   await doc.submit(setVoxel("ground", at(0, 9, 0), 5));
-  await peer.message("synced");
+  assert.equal((await peer.message("synced")).clipped, true);
   const { min, max } = (await layerOf(doc)).worldBounds;
   assert.deepEqual([min.x, min.z, max.x, max.z], [-512, -512, 512, 512]);
 });

@@ -235,7 +235,8 @@ VOXSYNC_API enum voxsync_code voxsync_set_token(struct voxsync_client *client, c
 
 struct voxsync_progress {
     bool online;
-    bool synced; /* It is online, and its copy has the whole area. */
+    bool synced;  /* It is online, and its copy has the whole area. */
+    bool clipped; /* That is so wide that terrain is generated only around its centre. */
     uint64_t revision;
     uint64_t peer; /* Its number, once it has been connected. */
     size_t open_submits;

@@ -40,6 +40,7 @@ interface Exports {
   setArea: (area: Address) => Result;
   setPresence: (state: Address) => Result;
   isSynced: () => number;
+  isClipped: () => number;
   revision: () => number;
   openSubmits: () => number;
   read: (method: Address, params: Address) => Result;

@@ -23,6 +23,8 @@ export interface Status {
   openEdits: number;
   /** Whether it has all of the area that was last asked for. */
   synced: boolean;
+  /** Whether that area is so wide that terrain is generated only around its centre. */
+  clipped: boolean;
   /** Set while open edits cannot be stored. */
   storageError: VoxsyncError | undefined;
 }
@@ -87,6 +89,7 @@ export class VoxelDocument extends Reads {
       cause: (state === "connecting" && this.#target.tokens.error) || cause,
       openEdits: exports.openSubmits() + this.#couriers.openEdits,
       synced: exports.isSynced() !== 0,
+      clipped: exports.isClipped() !== 0,
       storageError: keeper?.error,
     };
   }

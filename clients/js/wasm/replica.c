@@ -169,6 +169,11 @@ EXPORT("setPresence") const struct vx_value *set_presence(const struct vx_value 
     return vx_js_outcome(vx_replica_set_presence(vx_js.replica, state, &vx_js.error));
 }
 
+EXPORT("isClipped") bool is_clipped(void)
+{
+    return vx_replica_progress(vx_js.replica).is_clipped;
+}
+
 EXPORT("isSynced") bool is_synced(void)
 {
     return vx_replica_progress(vx_js.replica).is_synced;
