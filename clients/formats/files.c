@@ -56,7 +56,7 @@ static enum vx_code read_up_to(const char *path, size_t limit, bool needs_all, s
     return code;
 }
 
-enum vx_code vx_read_whole(const char *path, size_t limit, struct vx_buf *out,
+enum vx_code vx_read_input(const char *path, size_t limit, struct vx_buf *out,
                            struct vx_error *error)
 {
     return read_up_to(path, limit, true, out, error);

@@ -16,7 +16,7 @@ void vx_error_from_errno(struct vx_error *error, const char *what);
 enum vx_code vx_open_input(const char *path, int *fd, uint64_t *size, struct vx_error *error);
 
 /* Appends a whole file, or refuses one of more than `limit` bytes unread. */
-enum vx_code vx_read_whole(const char *path, size_t limit, struct vx_buf *out,
+enum vx_code vx_read_input(const char *path, size_t limit, struct vx_buf *out,
                            struct vx_error *error);
 
 /* Appends up to `size` bytes. */

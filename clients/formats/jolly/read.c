@@ -177,7 +177,7 @@ static enum vx_code read_file(struct vx_import *import, const char *path, struct
 {
     struct vx_jolly jolly = {import, .error = error};
     struct vx_buf text = {0}, layers = {0};
-    enum vx_code code = vx_read_whole(path, MAX_FILE_BYTES, &text, error);
+    enum vx_code code = vx_read_input(path, MAX_FILE_BYTES, &text, error);
     if (code == VX_OK)
         code = read_world(&jolly, vx_buf_str(&text), &layers);
     vx_buf_free(&jolly.block_ids);

@@ -235,7 +235,7 @@ enum vx_code vx_vox_read(struct vx_import *import, const char *path, struct vx_e
     reading->import = import;
     reading->error = error;
     struct vx_buf bytes = {0};
-    enum vx_code code = vx_read_whole(path, MAX_FILE_BYTES, &bytes, error);
+    enum vx_code code = vx_read_input(path, MAX_FILE_BYTES, &bytes, error);
     if (code == VX_OK)
         code = read_file(reading, vx_buf_str(&bytes));
     vx_vox_free(&reading->file);
