@@ -47,8 +47,8 @@ enum vx_code vx_biomes_read(const struct vx_attachment *attachment, struct vx_bi
     size_t size = 0;
     while (size < VX_CHUNK_CELLS && vx_nbt_next(&palette, &name))
         VX_TRY(vx_biome_number(names, vx_nbt_string(name), &numbers[size++], error));
-    VX_TRY(vx_within(vx_indices_read(vx_nbt_field(biomes, "data"), size ? size : 1, 1, false, indices,
-                                     is_coarse ? COARSE_CELLS : VX_CHUNK_CELLS, error),
+    VX_TRY(vx_within(vx_indices_read(vx_nbt_field(biomes, "data"), size ? size : 1, 1, false,
+                                     indices, is_coarse ? COARSE_CELLS : VX_CHUNK_CELLS, error),
                      error, "biomes"));
     for (unsigned i = 0; i < VX_CHUNK_CELLS; i++)
         cells[i] = numbers[indices[is_coarse ? coarse_index(i) : i]];
@@ -66,7 +66,8 @@ static void put_cells(struct vx_buf *out, const struct vx_biome_names *names, co
     vx_nbt_put_list(out, "palette", VX_NBT_STRING, palette.size);
     for (size_t i = 0; i < palette.size; i++)
         vx_nbt_put_str(out, NULL,
-                       palette.cells[i] ? vx_biome_name(names, palette.cells[i]) : vx_str(for_none));
+                       palette.cells[i] ? vx_biome_name(names, palette.cells[i])
+                                        : vx_str(for_none));
     if (palette.size > 1)
         vx_indices_put(out, "data", vx_index_bits(palette.size, 1), indices, count);
     vx_nbt_close(out);

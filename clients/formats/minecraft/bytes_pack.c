@@ -22,7 +22,8 @@ struct packing {
 
 static size_t bytes_in(const struct packing *packing, size_t column)
 {
-    return MIN(VX_BYTES_HEAD_SIZE + packing->size - column * VX_BYTES_IN_COLUMN, VX_BYTES_IN_COLUMN);
+    return MIN(VX_BYTES_HEAD_SIZE + packing->size - column * VX_BYTES_IN_COLUMN,
+               VX_BYTES_IN_COLUMN);
 }
 
 static enum vx_code read_column(struct packing *packing, size_t column, uint8_t *bytes,
@@ -50,15 +51,17 @@ static enum vx_code send_column(const struct packing *packing, size_t column, co
         struct vx_chunk *chunk = vx_chunk_new(packing->palette, VX_BYTE_VALUES + 1, entries);
         if (!chunk)
             return vx_out_of_memory(error);
-        enum vx_code code = vx_import_chunk(packing->import, packing->layer,
-                                            vx_key_of_byte(column * VX_BYTES_IN_COLUMN + first), chunk, error);
+        enum vx_code code =
+            vx_import_chunk(packing->import, packing->layer,
+                            vx_key_of_byte(column * VX_BYTES_IN_COLUMN + first), chunk, error);
         vx_release(chunk);
         VX_TRY(code);
     }
     return VX_OK;
 }
 
-static enum vx_code pack_later_column(void *context, size_t piece, unsigned thread, struct vx_error *error)
+static enum vx_code pack_later_column(void *context, size_t piece, unsigned thread,
+                                      struct vx_error *error)
 {
     (void)thread;
     struct packing *packing = context;
@@ -86,7 +89,8 @@ static enum vx_code pack(struct packing *packing, struct vx_error *error)
     VX_TRY(vx_intake_catalogue(packing->import, &catalogue, error));
     for (size_t i = 0; i < VX_BYTE_VALUES; i++) {
         struct vx_game_block *block = NULL;
-        VX_TRY(vx_catalogue_state(catalogue, &(struct vx_state){.name = vx_str(vx_byte_blocks[i])}, &block, error));
+        VX_TRY(vx_catalogue_state(catalogue, &(struct vx_state){.name = vx_str(vx_byte_blocks[i])},
+                                  &block, error));
         VX_TRY(vx_intake_block(packing->import, block, error));
         packing->palette[i] = vx_cell_of(vx_voxel_of(block->number, 0), 0);
     }

@@ -21,7 +21,7 @@ struct unpacking {
     struct vx_export *export;
     struct vx_mesh_table values; /* An int for each block id. */
     struct vx_part *row;         /* Of columns. */
-    uint64_t offset, end;        /* In the stream. The end is that of the head until that is read. */
+    uint64_t offset, end; /* In the stream. The end is that of the head until that is read. */
 };
 
 static struct vx_str name_of(const struct unpacking *unpacking, vx_cell cell)
@@ -31,7 +31,8 @@ static struct vx_str name_of(const struct unpacking *unpacking, vx_cell cell)
     return name ? vx_value_str(name) : vx_str("a block without a name");
 }
 
-static enum vx_code value_of(struct unpacking *unpacking, vx_cell cell, int *value, struct vx_error *error)
+static enum vx_code value_of(struct unpacking *unpacking, vx_cell cell, int *value,
+                             struct vx_error *error)
 {
     uint32_t block_id = vx_block_of(vx_first(cell));
     const int *known = vx_mesh_table_find(&unpacking->values, VX_BYTES_OF(block_id));
@@ -50,20 +51,22 @@ static enum vx_code value_of(struct unpacking *unpacking, vx_cell cell, int *val
 static enum vx_code refuse(const struct unpacking *unpacking, vx_cell cell, uint64_t offset,
                            struct vx_error *error)
 {
-    struct vx_point at = vx_add(vx_origin_of(vx_key_of_byte(offset)), vx_point_at(offset % VX_CHUNK_CELLS));
+    struct vx_point at =
+        vx_add(vx_origin_of(vx_key_of_byte(offset)), vx_point_at(offset % VX_CHUNK_CELLS));
     if (cell != VX_AIR)
         return vx_fail(error, VX_INVALID, "%.*s at %d,%d,%d stands for no byte",
                        VX_QUOTE(name_of(unpacking, cell)), at.x, at.y, at.z);
     if (offset < VX_BYTES_HEAD_SIZE)
         return vx_fail(error, VX_INVALID, "the document holds no packed file: %d,%d,%d is empty",
                        at.x, at.y, at.z);
-    return vx_fail(error, VX_INVALID, "the length is %llu bytes, but the blocks end after %llu, at %d,%d,%d",
+    return vx_fail(error, VX_INVALID,
+                   "the length is %llu bytes, but the blocks end after %llu, at %d,%d,%d",
                    (unsigned long long)(unpacking->end - VX_BYTES_HEAD_SIZE),
                    (unsigned long long)(offset - VX_BYTES_HEAD_SIZE), at.x, at.y, at.z);
 }
 
-static enum vx_code decode(struct unpacking *unpacking, const struct vx_chunk *chunk, uint8_t *bytes,
-                           unsigned count, struct vx_error *error)
+static enum vx_code decode(struct unpacking *unpacking, const struct vx_chunk *chunk,
+                           uint8_t *bytes, unsigned count, struct vx_error *error)
 {
     int values[VX_CHUNK_CELLS];
     if (!chunk)
@@ -86,7 +89,8 @@ static enum vx_code read_on(struct unpacking *unpacking, uint8_t *bytes, unsigne
 {
     struct vx_point key = vx_key_of_byte(unpacking->offset);
     if (unpacking->offset % ROW_BYTES == 0) {
-        struct vx_box keys = {key, vx_add(key, (struct vx_point){VX_REGION_EDGE, VX_BYTES_SECTIONS, 1})};
+        struct vx_box keys = {key,
+                              vx_add(key, (struct vx_point){VX_REGION_EDGE, VX_BYTES_SECTIONS, 1})};
         vx_release(unpacking->row);
         VX_TRY(vx_export_world(unpacking->export, vx_cells_of(keys), &unpacking->row, error));
         VX_TRY(vx_job_progress(unpacking->export->job, unpacking->offset, unpacking->end, error));

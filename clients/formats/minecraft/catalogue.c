@@ -12,8 +12,9 @@ enum vx_code vx_catalogue_open(struct vx_catalogue *catalogue, struct vx_job *jo
                                struct vx_error *error)
 {
     *catalogue = (struct vx_catalogue){.job = job, .lock = PTHREAD_MUTEX_INITIALIZER};
-    return job->options.blocks ? vx_block_report_load(job->options.blocks, &catalogue->report, error)
-                               : VX_OK;
+    return job->options.blocks
+               ? vx_block_report_load(job->options.blocks, &catalogue->report, error)
+               : VX_OK;
 }
 
 void vx_catalogue_close(struct vx_catalogue *catalogue)
@@ -128,7 +129,8 @@ static enum vx_code find_voxel(struct vx_catalogue *catalogue, const struct vx_e
                : vx_out_of_memory(error);
 }
 
-/* The game has one block in a cell: two halves make a double slab, and else the first voxel wins. */
+/* The game has one block in a cell: two halves make a double slab, and else the first voxel wins.
+ */
 static enum vx_code find_cell(struct vx_catalogue *catalogue, const struct vx_export *export,
                               vx_cell cell, struct vx_game_block **block, struct vx_error *error)
 {

@@ -40,7 +40,9 @@ enum vx_code vx_catalogue_cell(struct vx_catalogue *catalogue, const struct vx_e
 
 static inline enum vx_code vx_too_old(struct vx_error *error)
 {
-    return vx_fail(error, VX_INVALID, "the content is from before Minecraft 1.18: upgrade that world in the game first, and import it again");
+    return vx_fail(error, VX_INVALID,
+                   "the content is from before Minecraft 1.18: upgrade that world in the game "
+                   "first, and import it again");
 }
 
 static inline struct vx_state vx_state_of(const struct vx_game_block *block)

@@ -36,7 +36,8 @@ enum vx_code vx_column_begin(struct vx_column *column, const struct vx_export *e
         column->is_of_world |= attachment->is_of_world;
         column->has_voxels |= column->chunks[i] && column->chunks[i]->voxels;
     }
-    for (int32_t i = 0; (column->has_voxels || column->is_of_world) && i < dimension->sections; i++) {
+    for (int32_t i = 0; (column->has_voxels || column->is_of_world) && i < dimension->sections;
+         i++) {
         vx_section_clear(&column->sections[i]);
         column->biomes[i] = (struct vx_nbt){0};
     }
@@ -162,13 +163,19 @@ static enum vx_code overlay_biomes(struct vx_column *column, const struct vx_exp
 /* Ticks and structures name their places, so they stay behind when a column has been moved. */
 static bool is_in_place(const struct vx_column *column, int32_t level)
 {
-    enum { X, Y, Z, TAGS };
+    enum {
+        X,
+        Y,
+        Z,
+        TAGS
+    };
     static const char *const names[] = {"xPos", "yPos", "zPos", NULL};
     struct vx_nbt tags[TAGS];
     struct vx_point key = key_of(column, level);
     int32_t lowest = column->dimension->min_section;
     vx_nbt_fields(column->attachments[level].column, names, tags);
-    return vx_nbt_integer(tags[X], INT64_MAX) == key.x && vx_nbt_integer(tags[Z], INT64_MAX) == key.z &&
+    return vx_nbt_integer(tags[X], INT64_MAX) == key.x &&
+           vx_nbt_integer(tags[Z], INT64_MAX) == key.z &&
            vx_nbt_integer(tags[Y], lowest) == lowest && column->attachments[level].y == key.y;
 }
 

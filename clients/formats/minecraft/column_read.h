@@ -6,11 +6,11 @@
 #include "formats/minecraft/section.h"
 
 struct vx_stored_column {
-    int32_t version;     /* 0 before 1.9. */
-    bool is_terrain;     /* The files in entities/ and poi/ have columns of other things. */
-    bool is_finished;    /* The game has generated all of it. */
-    struct vx_nbt tags;  /* The compound that holds the rest. */
-    struct vx_nbt x, z;  /* May be absent. */
+    int32_t version;    /* 0 before 1.9. */
+    bool is_terrain;    /* The files in entities/ and poi/ have columns of other things. */
+    bool is_finished;   /* The game has generated all of it. */
+    struct vx_nbt tags; /* The compound that holds the rest. */
+    struct vx_nbt x, z; /* May be absent. */
     struct vx_nbt sections, entities;
 };
 

@@ -104,7 +104,10 @@ static unsigned stops_of(const struct vx_game_block *block)
 
 static void put_heightmaps(struct vx_buf *out, const struct vx_column *column)
 {
-    enum { MAPS = sizeof heightmaps / sizeof *heightmaps, ALL = (1 << MAPS) - 1 };
+    enum {
+        MAPS = sizeof heightmaps / sizeof *heightmaps,
+        ALL = (1 << MAPS) - 1
+    };
     uint16_t heights[MAPS][FLOOR_CELLS] = {0};
     int32_t top = column->dimension->sections;
     while (top > 0 && vx_section_is_air(&column->sections[top - 1]))
@@ -114,7 +117,9 @@ static void put_heightmaps(struct vx_buf *out, const struct vx_column *column)
         for (size_t y = (size_t)top * VX_CHUNK_EDGE; open && y--;) {
             const struct vx_section *section = &column->sections[y / VX_CHUNK_EDGE];
             unsigned stops =
-                open & stops_of(section->palette[section->indices[y % VX_CHUNK_EDGE * FLOOR_CELLS + cell]]);
+                open &
+                stops_of(
+                    section->palette[section->indices[y % VX_CHUNK_EDGE * FLOOR_CELLS + cell]]);
             open &= ~stops;
             for (size_t map = 0; stops; map++, stops >>= 1)
                 if (stops & 1)

@@ -29,8 +29,10 @@ static bool is_schem(const struct vx_sample *sample)
 {
     static const char start[] = "\x0a\x00\x09Schematic";
     Bytef plain[32];
-    z_stream stream = {.next_in = (Bytef *)sample->head.bytes, .avail_in = (uInt)sample->head.size,
-                       .next_out = plain, .avail_out = sizeof plain};
+    z_stream stream = {.next_in = (Bytef *)sample->head.bytes,
+                       .avail_in = (uInt)sample->head.size,
+                       .next_out = plain,
+                       .avail_out = sizeof plain};
     if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK)
         return false;
     inflate(&stream, Z_NO_FLUSH);
@@ -41,13 +43,18 @@ static bool is_schem(const struct vx_sample *sample)
 const struct vx_format vx_region_format = {
     "mca", ".mca", VX_TAKES_DIMENSION | VX_TAKES_BLOCKS, is_region, vx_anvil_read, vx_region_write};
 
-const struct vx_format vx_world_format = {
-    "anvil", NULL, VX_READS_FOLDERS | VX_WRITES_FOLDER | VX_TAKES_DIMENSION | VX_TAKES_BLOCKS | VX_TAKES_ONTO,
-    is_folder, vx_anvil_read, vx_world_write};
+const struct vx_format vx_world_format = {"anvil",
+                                          NULL,
+                                          VX_READS_FOLDERS | VX_WRITES_FOLDER | VX_TAKES_DIMENSION |
+                                              VX_TAKES_BLOCKS | VX_TAKES_ONTO,
+                                          is_folder,
+                                          vx_anvil_read,
+                                          vx_world_write};
 
-const struct vx_format vx_schem_format = {
-    "schem", ".schem", VX_TAKES_BLOCKS, is_schem, vx_schem_read, vx_schem_write};
+const struct vx_format vx_schem_format = {"schem",  ".schem",      VX_TAKES_BLOCKS,
+                                          is_schem, vx_schem_read, vx_schem_write};
 
-const struct vx_format vx_schem2_format = {"schem2", .traits = VX_TAKES_BLOCKS, .write = vx_schem2_write};
+const struct vx_format vx_schem2_format = {"schem2", .traits = VX_TAKES_BLOCKS,
+                                           .write = vx_schem2_write};
 
 const struct vx_format vx_bytes_format = {"bytes", .read = vx_bytes_read, .write = vx_bytes_write};

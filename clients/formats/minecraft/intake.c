@@ -71,7 +71,8 @@ enum vx_code vx_intake_section(struct vx_import *import, struct vx_import_layer 
 {
     vx_cell cells[VX_CHUNK_CELLS];
     for (size_t i = 0; i < section->palette_size; i++)
-        cells[i] = vx_cell_of(vx_voxel_of(section->palette[i] ? section->palette[i]->number : 0, 0), 0);
+        cells[i] =
+            vx_cell_of(vx_voxel_of(section->palette[i] ? section->palette[i]->number : 0, 0), 0);
     struct vx_chunk *chunk = vx_chunk_new(cells, section->palette_size, section->indices);
     if (!chunk)
         return vx_out_of_memory(error);

@@ -76,7 +76,8 @@ void vx_legacy_likeness(const struct vx_state *legacy, struct vx_buf *out)
     if (vx_str_starts(later.name, "*") || vx_str_starts(later.name, "+")) {
         char sign = *later.name.bytes;
         later.name = (struct vx_str){later.name.bytes + 1, later.name.size - 1};
-        vx_buf_append_str(out, vx_str(variant(sign, id, meta, vx_state_ends_in(&later, "log leaves"))));
+        vx_buf_append_str(out,
+                          vx_str(variant(sign, id, meta, vx_state_ends_in(&later, "log leaves"))));
         vx_buf_append(out, "_", 1);
     }
     vx_buf_append_str(out, later.name);

@@ -31,8 +31,8 @@ static const struct form {
      "slabBottom", VX_SOLID, 0xff},
     {"snow carpet plate rail wire petals litter wildflowers tripwire frogspawn", "slabBottom",
      VX_SLIGHT, 0xff},
-    {"fence wall bars chain rod bamboo lantern gate door dripstone pot candle stand bell",
-     "poleY", VX_SOLID, 0xff},
+    {"fence wall bars chain rod bamboo lantern gate door dripstone pot candle stand bell", "poleY",
+     VX_SOLID, 0xff},
     {"grass fern sapling propagule bush torch sign banner button lever hook ladder vine vines "
      "plant lichen vein clump roots sprouts fungus mushroom coral fan pickle cane stem crop wheat "
      "carrots potatoes beetroots wart cocoa fire bud cluster dripleaf blossom eyeblossom moss "

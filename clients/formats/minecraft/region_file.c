@@ -56,9 +56,9 @@ static enum vx_code read_at(int fd, uint64_t offset, void *bytes, size_t size,
     ssize_t got = pread(fd, bytes, size, (off_t)offset);
     if (got < 0)
         return vx_fail(error, VX_STORAGE, "cannot read: %s", strerror(errno));
-    return (size_t)got == size
-               ? VX_OK
-               : vx_fail(error, VX_INVALID, "the file ends too soon: it is truncated, or no region");
+    return (size_t)got == size ? VX_OK
+                               : vx_fail(error, VX_INVALID,
+                                         "the file ends too soon: it is truncated, or no region");
 }
 
 enum vx_code vx_region_file_open(struct vx_region_file *file, const char *path,
@@ -177,7 +177,8 @@ static enum vx_code unpack(struct vx_column_reader *reader, struct vx_error *err
     if (!vx_buf_reserve(&reader->nbt, USUAL_COLUMN_BYTES))
         return vx_out_of_memory(error);
     if (compression == VX_AS_GZIP || compression == VX_AS_ZLIB)
-        return vx_decompress(compression == VX_AS_GZIP ? VX_GZIP : VX_ZLIB, vx_buf_str(&reader->stored), MAX_COLUMN_BYTES, &reader->nbt, error);
+        return vx_decompress(compression == VX_AS_GZIP ? VX_GZIP : VX_ZLIB,
+                             vx_buf_str(&reader->stored), MAX_COLUMN_BYTES, &reader->nbt, error);
     if (compression == VX_AS_LZ4)
         return unpack_lz4(vx_buf_str(&reader->stored), &reader->nbt, error);
     if (compression != VX_AS_IS)

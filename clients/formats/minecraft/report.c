@@ -11,10 +11,10 @@ static bool read_default(const json_t *block, struct vx_state *state)
     size_t i;
     json_t *candidate, *value;
     const char *key;
-    json_array_foreach (json_object_get(block, "states"), i, candidate) {
+    json_array_foreach(json_object_get(block, "states"), i, candidate) {
         if (!json_is_true(json_object_get(candidate, "default")))
             continue;
-        json_object_foreach (json_object_get(candidate, "properties"), key, value)
+        json_object_foreach(json_object_get(candidate, "properties"), key, value)
             if (!vx_state_set(state, vx_str(key), str_of(value)))
                 return false;
         return vx_state_is_spellable(state);
@@ -28,7 +28,7 @@ static enum vx_code check(json_t *report, const char *path, struct vx_error *err
     json_t *block;
     if (json_object_size(report) == 0)
         return vx_fail(error, VX_INVALID, "%s: not a block report: it names no block", path);
-    json_object_foreach (report, name, block) {
+    json_object_foreach(report, name, block) {
         struct vx_state state = {.name = vx_str(name)};
         if (!read_default(block, &state))
             return vx_fail(error, VX_INVALID, "%s: not a block report: %.*s has no default state",
@@ -52,7 +52,7 @@ static bool allows(const json_t *values, struct vx_str wanted)
 {
     size_t i;
     json_t *value;
-    json_array_foreach (values, i, value)
+    json_array_foreach(values, i, value)
         if (vx_str_equal(str_of(value), wanted))
             return true;
     return false;
@@ -63,7 +63,8 @@ bool vx_block_report_resolve(const json_t *report, struct vx_state *state,
 {
     const json_t *block = json_object_getn(report, state->name.bytes, state->name.size);
     if (!block) {
-        vx_error_set(complaint, VX_INVALID, "%.*s is not in the block report, and was kept as it is",
+        vx_error_set(complaint, VX_INVALID,
+                     "%.*s is not in the block report, and was kept as it is",
                      VX_QUOTE(state->name));
         return false;
     }

@@ -11,7 +11,8 @@ struct writing {
     struct vx_gzip gzip;
 };
 
-static bool read_property(const struct vx_export_layer *layer, const char *name, struct vx_point *point)
+static bool read_property(const struct vx_export_layer *layer, const char *name,
+                          struct vx_point *point)
 {
     struct vx_error unread;
     const struct vx_value *properties = vx_field(layer->info, "properties");
@@ -44,7 +45,8 @@ static enum vx_code choose_box(struct writing *writing, struct vx_error *error)
     struct vx_point size = vx_sub(box.max, box.min);
     if (vx_box_is_empty(box))
         return vx_fail(error, VX_INVALID, "there are no visible voxels to export");
-    if (size.x > UINT16_MAX || size.y > UINT16_MAX || size.z > UINT16_MAX || vx_box_volume(box) > INT32_MAX)
+    if (size.x > UINT16_MAX || size.y > UINT16_MAX || size.z > UINT16_MAX ||
+        vx_box_volume(box) > INT32_MAX)
         return vx_fail(error, VX_TOO_LARGE,
                        "%d x %d x %d cells are more than a schematic holds: export a box", size.x,
                        size.y, size.z);
@@ -89,7 +91,8 @@ static enum vx_code put_indices(struct writing *writing, const char *name, struc
                                 struct vx_error *error)
 {
     if (vx_spool_size(spool) > INT32_MAX)
-        return vx_fail(error, VX_TOO_LARGE, "a schematic holds 2 GiB of cells at most: export a box");
+        return vx_fail(error, VX_TOO_LARGE,
+                       "a schematic holds 2 GiB of cells at most: export a box");
     vx_nbt_put_array(&writing->gzip.pending, VX_NBT_BYTES, name, vx_spool_size(spool));
     return vx_gzip_pour(&writing->gzip, spool, error);
 }

@@ -14,7 +14,7 @@ struct vx_slab {
 
     struct vx_schem_cells cells;
     struct vx_inflow file;
-    struct vx_buf numbers; /* An int32_t for each index; -1 where the palette has none. */
+    struct vx_buf numbers;     /* An int32_t for each index; -1 where the palette has none. */
     char blank[VX_CHUNK_EDGE]; /* The bytes of a row of cells that are 0, if `has_blank`. */
     bool has_blank;
 };

@@ -32,7 +32,8 @@ void vx_spool_free(struct vx_spool *spool)
     vx_buf_free(&spool->recent);
 }
 
-static enum vx_code put(struct vx_gzip *gzip, struct vx_str bytes, int flush, struct vx_error *error)
+static enum vx_code put(struct vx_gzip *gzip, struct vx_str bytes, int flush,
+                        struct vx_error *error)
 {
     z_stream *stream = &gzip->stream;
     if (!stream->state && deflateInit2(stream, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
@@ -51,7 +52,8 @@ static enum vx_code put(struct vx_gzip *gzip, struct vx_str bytes, int flush, st
     return VX_OK;
 }
 
-static enum vx_code put_all(struct vx_gzip *gzip, struct vx_buf *bytes, int flush, struct vx_error *error)
+static enum vx_code put_all(struct vx_gzip *gzip, struct vx_buf *bytes, int flush,
+                            struct vx_error *error)
 {
     VX_TRY(vx_buf_check(bytes, error));
     VX_TRY(put(gzip, vx_buf_str(bytes), flush, error));

@@ -153,8 +153,9 @@ static struct vx_str turn_value(const struct vx_state *state, struct vx_property
             return vx_str(swap->one);
     }
     if (vx_str_is(property.key, "facing"))
-        return turn_word(property.value,
-                         vx_state_ends_in(state, "hopper") ? transform & ~(unsigned)FLIP_Y : transform);
+        return turn_word(property.value, vx_state_ends_in(state, "hopper")
+                                             ? transform & ~(unsigned)FLIP_Y
+                                             : transform);
     if (vx_str_is(property.key, "shape") || vx_str_is(property.key, "orientation"))
         return turn_pair(property.value, transform);
     if (vx_str_is(property.key, "rotation"))

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+/* clang-format off */
 #define CASES(X)                                                                                   \
     X(edit)                                                                                        \
     X(generation) X(generating_submit) X(synced_in_terrain) X(undo) X(redo) X(restore) X(revert)   \
@@ -22,6 +23,7 @@
                                                             X(view_with_submits) X(own_edit_shown) \
                                                                 X(own_edit_while_awaited)          \
                                                                     X(change_listed)
+/* clang-format on */
 
 #define CASE_FIELD(name) uint64_t name;
 
