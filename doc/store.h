@@ -229,7 +229,8 @@ struct vx_store {
                               struct vx_doc **doc, struct vx_error *error);
 
     /* Puts the parts of `doc` that are not on disk there, durably, and gives them their stubs.
-     * After a failure the document must be closed. */
+     * Without `address` they are a stage's: no root is written, and they push nothing that peers
+     * read out of the cache. After a failure the document must be closed. */
     enum vx_code (*save_root)(struct vx_stored *stored, struct vx_doc *doc,
                               struct vx_address *address, struct vx_error *error);
 

@@ -17,6 +17,7 @@ struct saving {
     struct vx_parts *parts;
     struct vx_region_writer writer;
     struct vx_work work;
+    bool caches;
 };
 
 static enum vx_code save_part(struct saving *saving, struct vx_part *part);
@@ -63,7 +64,8 @@ static enum vx_code save_as(struct saving *saving, struct vx_part *part, struct 
         vx_remember_summary(twin, &summary);
         atomic_store(&twin->saved, vx_retain(stub));
     }
-    vx_cache_put(saving->parts->cache, &saving->parts->shelf, address, twin);
+    if (saving->caches)
+        vx_cache_put(saving->parts->cache, &saving->parts->shelf, address, twin);
     return VX_OK;
 }
 
@@ -96,6 +98,8 @@ static enum vx_code save_doc(struct saving *saving, struct vx_doc *doc, struct v
     }
     for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
         VX_TRY(save_table(saving, &doc->lists[kind]));
+    if (!address)
+        return VX_OK;
     struct vx_buf root = {0};
     vx_put_root(&root, doc);
     return vx_region_append_plain(&saving->writer, VX_ROOT_RECORD, &root, address,
@@ -119,7 +123,8 @@ static enum vx_code save(struct vx_parts *parts, struct vx_doc *doc, struct vx_a
 {
     pthread_mutex_lock(&parts->saving);
     if (parts->failure.code == VX_OK) {
-        struct saving saving = {parts, .work = vx_blocking_work(&parts->stored.source, error)};
+        struct saving saving = {parts, .work = vx_blocking_work(&parts->stored.source, error),
+                                .caches = address || tree};
         if (save_and_sync(&saving, doc, address, tree) != VX_OK)
             parts->failure = *error;
         vx_region_writer_free(&saving.writer);

@@ -107,9 +107,8 @@ static enum vx_code put(struct vx_task *task)
     VX_TRY(code);
     if ((putting->unsaved_bytes += task->work.grown_bytes) < UNSAVED_BYTES)
         return VX_OK;
-    struct vx_address unused;
     putting->unsaved_bytes = 0;
-    VX_TRY(vx_task_save(task, putting->doc, &unused));
+    VX_TRY(vx_task_save(task, putting->doc, NULL));
     VX_TRY(vx_doc_own(&putting->doc, &task->work));
     vx_doc_settle(putting->doc);
     return VX_OK;

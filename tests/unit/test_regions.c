@@ -289,6 +289,7 @@ int main(void)
         SAVED_TEST(chunks_that_share_their_content_share_a_record),
         SAVED_TEST(chunks_load_on_demand_and_never_on_the_loop),
         SAVED_TEST(a_comparison_reads_nothing_of_what_only_one_version_has),
+        SAVED_TEST(what_a_stage_saves_stays_out_of_the_cache),
         SAVED_TEST(the_cache_keeps_to_its_budget),
         SAVED_TEST(an_earlier_version_stays_readable_after_later_saves),
         SAVED_TEST(damage_to_any_byte_is_found),
