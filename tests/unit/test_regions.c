@@ -144,6 +144,23 @@ TEST(a_comparison_reads_nothing_of_what_only_one_version_has)
     vx_doc_release(empty);
 }
 
+TEST(what_a_stage_saves_stays_out_of_the_cache)
+{
+    save_row(1);
+    submit(document, "['a',16,0,0,9,0]");
+    assert_ok(saved.store->save_root(saved.stored, document->doc, NULL, &saved.error),
+              &saved.error);
+    uint64_t digest = digest_of(document);
+    vx_doc_settle(document->doc);
+    document->budget_ns = 1000000;
+    assert_int_equal(try_ask(document, vx_query_get, "'position':{'x':16,'y':0,'z':0}"), VX_SLOW);
+
+    document->budget_ns = VX_UNLIMITED;
+    submit(document, "['a',16,0,0,8,0]");
+    submit(document, "['a',16,0,0,9,0]");
+    assert_int_equal(digest_of(document), digest);
+}
+
 TEST(the_cache_keeps_to_its_budget)
 {
     save_row(100);
