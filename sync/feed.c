@@ -2,6 +2,7 @@
 
 #include "doc/announce.h"
 #include "sync/entry.h"
+#include "sync/message.h"
 #include "sync/pages.h"
 #include "sync/task.h"
 
@@ -79,8 +80,7 @@ bool vx_feed_switch(struct vx_session *session)
     feed->is_awaited = true;
     start_exploring(session, item->doc);
     struct vx_buf *out = &session->hub->message;
-    vx_put_map(out, 2);
-    vx_put_text(vx_key(out, "type"), "area");
+    vx_put_message(out, "area", 1);
     vx_put_area(vx_key(out, "area"), &feed->area);
     return true;
 }

@@ -1,6 +1,7 @@
 /* The messages `hello` and `token`. */
 #include "doc/pack.h"
 #include "sync/epochs.h"
+#include "sync/message.h"
 #include "sync/peers.h"
 #include "sync/requests.h"
 
@@ -48,8 +49,7 @@ static enum vx_code send_welcome(struct vx_session *session)
     struct vx_buf *out = &session->hub->message;
     char epoch[VX_EPOCH_TEXT_BYTES];
     vx_epoch_text(session->authority, epoch);
-    vx_put_map(out, 9);
-    vx_put_text(vx_key(out, "type"), "welcome");
+    vx_put_message(out, "welcome", 8);
     vx_put_uint(vx_key(out, "peer"), session->peer->row.number);
     vx_put_text(vx_key(out, "user"), session->grant.user);
     vx_put_text(vx_key(out, "role"), vx_role_names[session->grant.role]);

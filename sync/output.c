@@ -8,6 +8,7 @@
 #include "doc/terrain.h"
 #include "sync/backlog.h"
 #include "sync/explore.h"
+#include "sync/message.h"
 #include "sync/requests.h"
 
 /* A step that adds to the frame gives VX_OK, VX_STOP if the frame is full, VX_WAIT or VX_SLOW if it
@@ -44,10 +45,7 @@ static void add_message(struct frame *frame)
 
 static struct vx_buf *start_message(struct frame *frame, const char *type, size_t more_pairs)
 {
-    struct vx_buf *out = &frame->session->hub->message;
-    vx_put_map(out, 1 + more_pairs);
-    vx_put_text(vx_key(out, "type"), type);
-    return out;
+    return vx_put_message(&frame->session->hub->message, type, more_pairs);
 }
 
 static bool is_settled(const struct vx_session *session, uint64_t batch)
@@ -77,8 +75,7 @@ static void put_revisions(struct frame *frame, struct vx_segment *first, struct 
                  session->sent);
         vx_buf_append_str(out, vx_str(head));
     } else {
-        vx_put_map(out, 3);
-        vx_put_text(vx_key(out, "type"), "revisions");
+        vx_put_message(out, "revisions", 2);
         vx_put_uint(vx_key(out, "last"), session->sent);
         list = vx_open_array(vx_key(out, "entries"));
     }

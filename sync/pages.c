@@ -6,6 +6,7 @@
 #include "doc/summary.h"
 #include "doc/tree.h"
 #include "sync/limits.h"
+#include "sync/message.h"
 
 enum {
     STATE_BYTES = 48 << 10, /* With the largest item on top, still VX_SURELY_FITS_BYTES. */
@@ -43,8 +44,7 @@ enum vx_code vx_page_of_digest(struct vx_page *page, struct vx_work *work)
     char text[VX_DIGEST_DIGITS + 1];
     VX_TRY(vx_digest(page->doc, &page->area, work, &digest));
     vx_spell_digest(digest, text);
-    vx_put_map(&message, 3);
-    vx_put_text(vx_key(&message, "type"), "checked");
+    vx_put_message(&message, "checked", 2);
     vx_put_uint(vx_key(&message, "revision"), page->revision);
     vx_put_text(vx_key(&message, "digest"), text);
     add_message(page, &message);
@@ -120,8 +120,7 @@ static enum vx_code put_box(struct filling *filling, const struct vx_layer *laye
         return VX_STOP;
     struct vx_buf *out = &filling->message;
     vx_buf_reset(out);
-    vx_put_map(out, 5);
-    vx_put_text(vx_key(out, "type"), "chunks");
+    vx_put_message(out, "chunks", 4);
     vx_put_str(vx_key(out, vx_layer_kinds[layer->kind].id_field), layer->fields.id);
     vx_put_corners(out, keys);
     vx_key(out, "chunks");

@@ -1,6 +1,7 @@
 #include "sync/pulse.h"
 
 #include "doc/pack.h"
+#include "sync/message.h"
 #include "sync/session.h"
 
 enum {
@@ -27,7 +28,6 @@ enum vx_code vx_pulse_tick(struct vx_session *session, int64_t now_ms)
     if (!pulse->warn_ms || now_ms < pulse->warn_ms)
         return VX_OK;
     pulse->warn_ms = 0;
-    vx_put_map(&session->hub->message, 1);
-    vx_put_text(vx_key(&session->hub->message, "type"), "expiring");
+    vx_put_message(&session->hub->message, "expiring", 0);
     return vx_outbox_send(session);
 }

@@ -1,5 +1,6 @@
 /* Answers requests. */
 #include "doc/pack.h"
+#include "sync/message.h"
 #include "sync/requests.h"
 
 void vx_put_error_pairs(struct vx_buf *out, const struct vx_error *error)
@@ -30,8 +31,7 @@ void vx_put_failure(struct vx_buf *out, enum vx_spelling spelling, const struct 
 
 static void start_response(struct vx_buf *out, const struct vx_request *request)
 {
-    vx_put_map(out, 3);
-    vx_put_text(vx_key(out, "type"), "response");
+    vx_put_message(out, "response", 2);
     vx_put_value(vx_key(out, "id"), request->id);
 }
 

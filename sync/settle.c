@@ -5,6 +5,7 @@
 #include "sync/checkpoint.h"
 #include "sync/epochs.h"
 #include "sync/explore.h"
+#include "sync/message.h"
 #include "sync/peers.h"
 #include "sync/stages.h"
 #include "sync/submit.h"
@@ -91,8 +92,7 @@ static void publish(struct vx_authority *authority, const struct vx_submit *subm
 static enum vx_code send_rejection(struct vx_session *session, uint64_t seq)
 {
     struct vx_buf *out = &session->hub->message;
-    vx_put_map(out, 2 + VX_ERROR_PAIRS);
-    vx_put_text(vx_key(out, "type"), "rejected");
+    vx_put_message(out, "rejected", 1 + VX_ERROR_PAIRS);
     vx_put_uint(vx_key(out, "seq"), seq);
     vx_put_error_pairs(out, &session->error);
     return vx_outbox_send(session);

@@ -1,13 +1,7 @@
 /* Makes the frames for the server. */
 #include "doc/pack.h"
+#include "sync/message.h"
 #include "sync/replica/core.h"
-
-static struct vx_buf *start_message(struct vx_buf *out, const char *type, size_t more_pairs)
-{
-    vx_put_map(out, 1 + more_pairs);
-    vx_put_text(vx_key(out, "type"), type);
-    return out;
-}
 
 static void put_hello(struct vx_replica *replica, struct vx_buf *out)
 {
@@ -21,7 +15,7 @@ static void put_hello(struct vx_replica *replica, struct vx_buf *out)
     line->owes_presence = replica->presence.size > 0;
     line->phase = VX_JOINING;
 
-    start_message(out, "hello", resumes ? 5 : 4);
+    vx_put_message(out, "hello", resumes ? 5 : 4);
     vx_put_str(vx_key(out, "token"), vx_buf_str(&replica->token));
     vx_put_str(vx_key(out, "clientId"), vx_name_str(&replica->owner.client_id));
     vx_put_bool(vx_key(out, "effects"), replica->options.wants_effects);
@@ -58,16 +52,16 @@ void vx_replica_put_frame(struct vx_replica *replica, struct vx_buf *out)
     size_t mark = vx_open_array(out);
     size_t count = (size_t)line->owes_token + line->owes_presence + line->owes_check;
     if (line->owes_token)
-        vx_put_str(vx_key(start_message(out, "token", 1), "token"), vx_buf_str(&replica->token));
+        vx_put_str(vx_key(vx_put_message(out, "token", 1), "token"), vx_buf_str(&replica->token));
     if (line->owes_presence)
-        vx_buf_append_str(vx_key(start_message(out, "presence", 1), "state"),
+        vx_buf_append_str(vx_key(vx_put_message(out, "presence", 1), "state"),
                           vx_buf_str(&replica->presence));
     if (line->owes_check)
-        start_message(out, "check", 0);
+        vx_put_message(out, "check", 0);
     line->owes_token = line->owes_presence = line->owes_check = false;
     if (owes_area(replica)) {
         line->asked_area = replica->options.area;
-        vx_put_area(vx_key(start_message(out, "area", 1), "area"), &line->asked_area);
+        vx_put_area(vx_key(vx_put_message(out, "area", 1), "area"), &line->asked_area);
         count++;
     }
     vx_queue_put(&replica->queue, out, mark, &count);

@@ -201,15 +201,26 @@ static void give_up(struct vx_replica *replica)
     vx_replica_stop(replica, &cause);
 }
 
+static bool awaits_token(const struct vx_replica *replica)
+{
+    return !replica->token.size && replica->options.asks_for_tokens;
+}
+
+static bool is_getting_on(const struct vx_replica *replica)
+{
+    return replica->status == VX_ONLINE || replica->line.is_productive;
+}
+
 int64_t vx_replica_tick(struct vx_replica *replica, int64_t now_ms)
 {
     const struct {
         struct vx_timer *timer;
         void (*fire)(struct vx_replica *replica);
+        bool (*is_paused)(const struct vx_replica *replica); /* May be NULL. */
     } alarms[] = {
-        {&replica->ask_token, ask_for_token},  {&replica->redial, dial},
-        {&replica->line.silence, end_silence}, {&replica->line.check, prepare_check},
-        {&replica->give_up, give_up},
+        {&replica->ask_token, ask_for_token, NULL},  {&replica->redial, dial, awaits_token},
+        {&replica->line.silence, end_silence, NULL}, {&replica->line.check, prepare_check, NULL},
+        {&replica->give_up, give_up, is_getting_on},
     };
     vx_tell_synced(replica);
     int64_t due_ms = INT64_MAX;
@@ -220,11 +231,7 @@ int64_t vx_replica_tick(struct vx_replica *replica, int64_t now_ms)
             *timer = vx_timer_in(replica->options.timeout_ms);
         if (timer->is_set && !timer->is_started)
             *timer = (struct vx_timer){true, true, now_ms + timer->ms};
-        bool is_paused = timer == &replica->give_up
-                             ? replica->status == VX_ONLINE || replica->line.is_productive
-                             : timer == &replica->redial && !replica->token.size &&
-                                   replica->options.asks_for_tokens;
-        if (!timer->is_set || is_paused) {
+        if (!timer->is_set || (alarms[i].is_paused && alarms[i].is_paused(replica))) {
             i++;
         } else if (timer->ms > now_ms) {
             due_ms = timer->ms < due_ms ? timer->ms : due_ms;

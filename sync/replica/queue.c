@@ -7,6 +7,7 @@
 
 #include "doc/pack.h"
 #include "sync/limits.h"
+#include "sync/message.h"
 
 enum {
     MAX_OPEN_BYTES = 64 << 20,
@@ -171,8 +172,7 @@ bool vx_queue_can_send(const struct vx_queue *queue)
 
 static void put_submit(struct vx_buf *out, const struct vx_operation *submit)
 {
-    vx_put_map(out, submit->name.size ? 4 : 3);
-    vx_put_text(vx_key(out, "type"), "submit");
+    vx_put_message(out, "submit", submit->name.size ? 3 : 2);
     vx_put_uint(vx_key(out, "seq"), submit->seq);
     vx_buf_append_str(vx_key(out, "commands"), submit->body);
     if (submit->name.size)
@@ -181,8 +181,7 @@ static void put_submit(struct vx_buf *out, const struct vx_operation *submit)
 
 static void put_request(struct vx_buf *out, const struct vx_operation *request)
 {
-    vx_put_map(out, 4);
-    vx_put_text(vx_key(out, "type"), "request");
+    vx_put_message(out, "request", 3);
     vx_put_uint(vx_key(out, "id"), request->ordinal);
     vx_put_str(vx_key(out, "method"), request->name);
     vx_buf_append_str(vx_key(out, "params"), request->body);
