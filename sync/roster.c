@@ -114,6 +114,11 @@ bool vx_roster_hides(const struct vx_session *session)
     return session->seat.member && !session->seat.member->listing.version;
 }
 
+const char *vx_shown_name(const struct vx_grant *grant)
+{
+    return grant->name[0] ? grant->name : grant->user;
+}
+
 enum vx_code vx_roster_list(struct vx_session *session)
 {
     struct vx_member *member = session->seat.member;
@@ -122,7 +127,7 @@ enum vx_code vx_roster_list(struct vx_session *session)
     vx_put_map(out, 4);
     vx_put_uint(vx_key(out, "peer"), member->number);
     vx_put_text(vx_key(out, "user"), grant->user);
-    vx_put_text(vx_key(out, "name"), grant->name[0] ? grant->name : grant->user);
+    vx_put_text(vx_key(out, "name"), vx_shown_name(grant));
     vx_put_text(vx_key(out, "role"), vx_role_names[grant->role]);
     VX_TRY(rewrite(session, &member->listing));
     announce(session, &member->listing, VX_JOINED);

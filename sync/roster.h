@@ -11,6 +11,7 @@
 
 #include "sync/spelling.h"
 
+struct vx_grant;
 struct vx_session;
 
 enum vx_roster_list {
@@ -65,6 +66,8 @@ enum vx_code vx_roster_join(struct vx_session *session);
 
 /* Lists the session as its token now describes it. Its number must be durable. */
 enum vx_code vx_roster_list(struct vx_session *session);
+
+const char *vx_shown_name(const struct vx_grant *grant);
 
 /* Whether the session has a place that nobody has been shown. */
 bool vx_roster_hides(const struct vx_session *session);

@@ -7,6 +7,7 @@ import {
 } from "./support/commands.mjs";
 import { Document, createDocument, startDocument } from "./support/document.mjs";
 import { http } from "./support/http.mjs";
+import { secretOf, sign } from "./support/jwt.mjs";
 import { refused } from "./support/refusal.mjs";
 import { startServer } from "./support/server.mjs";
 import { SPELLINGS } from "./support/spellings.mjs";
@@ -64,6 +65,23 @@ test("the list gives each document with its revision, by name, also after a cras
   await server.kill();
   await server.start();
   assert.deepEqual(await list(), { docs });
+});
+
+test("the list names each user who is in a document once, and at most 32", async (t) => {
+  const server = await startServer(t);
+  const [busy, crowded] = [await createDocument(t, server, "busy"), await createDocument(t, server, "crowded")];
+  await createDocument(t, server, "calm");
+  const join = (doc, claims) => doc.join({ area: "none", token: sign(secretOf(server), claims) });
+  const online = async () => (await http(server, "GET", "/v1/docs", { token: server.token() })).docs.map((doc) => doc.online);
+  const users = times(40, (index) => ({ user: `u${index}`, name: `u${index}` }));
+  for (const { user } of users) await join(crowded, { sub: user });
+  const adas = [await join(busy, { sub: "ada" }), await join(busy, { sub: "ada" })];
+  const grace = await join(busy, { sub: "grace", name: 'Grace "H"' });
+  const ada = { user: "ada", name: "ada" };
+  assert.deepEqual(await online(), [[ada, { user: "grace", name: 'Grace "H"' }], undefined, users.slice(0, 32)]);
+  await grace.drop();
+  await adas[0].list(...adas);
+  assert.deepEqual((await online())[0], [ada]);
 });
 
 test("documents do not see each other's edits", async (t) => {
