@@ -6,6 +6,7 @@
 #include "daemon/connection.h"
 #include "daemon/host.h"
 #include "daemon/listener.h"
+#include "daemon/reload.h"
 #include "storage/storage.h"
 
 enum {
@@ -26,7 +27,8 @@ struct daemon {
     struct vx_listener listener;
     uv_prepare_t before_sleep;
     uv_timer_t tick, grace, wake;
-    uv_signal_t signals[2];
+    uv_signal_t signals[2], hangup;
+    struct vx_reload *reloads;
     bool stopping;
 };
 
@@ -79,6 +81,13 @@ static void on_signal(uv_signal_t *handle, int number)
     uv_timer_start(&daemon->grace, hang_up, GRACE_MS, GRACE_MS);
 }
 
+static void on_hangup(uv_signal_t *handle, int number)
+{
+    (void)number;
+    struct daemon *daemon = handle->loop->data;
+    vx_reload_all(daemon->reloads);
+}
+
 /* libwebsockets sizes its tables by the limit, so this comes first. */
 static void allow_many_descriptors(void)
 {
@@ -117,7 +126,6 @@ static enum vx_code start_sockets(struct daemon *daemon, const char *address,
         .uid = -1,
     };
     allow_many_descriptors();
-    lws_set_log_level(0, NULL);
     daemon->lws = lws_create_context(&info);
     struct lws_vhost *vhost = daemon->lws ? lws_create_vhost(daemon->lws, &info) : NULL;
     if (!vhost)
@@ -132,6 +140,7 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
     VX_TRY(vx_listener_check(settings->listen, error));
     uv_signal_start(&daemon->signals[0], on_signal, SIGTERM);
     uv_signal_start(&daemon->signals[1], on_signal, SIGINT);
+    uv_signal_start(&daemon->hangup, on_hangup, SIGHUP);
     VX_TRY(vx_storage_open(settings->data, (size_t)settings->cache_bytes, &daemon->store, error));
     VX_TRY(vx_host_start(&daemon->host, &daemon->loop, settings->data, error));
     if (vx_storage_trouble(daemon->store))
@@ -147,6 +156,8 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
                                 error));
     uv_prepare_start(&daemon->before_sleep, before_sleep);
     uv_timer_start(&daemon->tick, on_tick, TICK_MS, TICK_MS);
+    vx_log(VX_LOG_INFO, "started", VX_LOG_TEXT("version", VOXSYNC_VERSION),
+           VX_LOG_TEXT("url", daemon->listener.url), VX_LOG_TEXT("data", settings->data));
     printf("listening on %s\n", daemon->listener.url);
     fflush(stdout);
     return VX_OK;
@@ -154,13 +165,14 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
 
 static void stop(struct daemon *daemon)
 {
-    void *handles[] = {&daemon->before_sleep, &daemon->tick,       &daemon->grace,
-                       &daemon->wake,         &daemon->signals[0], &daemon->signals[1]};
+    void *handles[] = {&daemon->before_sleep, &daemon->tick,       &daemon->grace, &daemon->wake,
+                       &daemon->signals[0],   &daemon->signals[1], &daemon->hangup};
     /* Once the handlers are gone, a second signal would end the process with a failure. */
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     vx_listener_close(&daemon->listener);
     vx_workers_stop(&daemon->connections.transfers.workers);
@@ -194,6 +206,7 @@ enum vx_code vx_daemon_run(const struct vx_settings *settings, struct vx_error *
     uv_timer_init(&daemon.loop, &daemon.wake);
     uv_signal_init(&daemon.loop, &daemon.signals[0]);
     uv_signal_init(&daemon.loop, &daemon.signals[1]);
+    uv_signal_init(&daemon.loop, &daemon.hangup);
     enum vx_code code = start(&daemon, settings, error);
     if (code == VX_OK)
         uv_run(&daemon.loop, UV_RUN_DEFAULT);

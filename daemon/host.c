@@ -1,6 +1,7 @@
 #include "daemon/host.h"
 
 #include "daemon/connection.h"
+#include "daemon/log.h"
 #include "daemon/token.h"
 
 int64_t vx_clock_ms(void)
@@ -51,7 +52,7 @@ static uint64_t random_number(struct vx_host *host)
 static void report(struct vx_host *host, const char *doc, const struct vx_error *error)
 {
     (void)host;
-    fprintf(stderr, "voxsyncd: %s%s%s\n", doc, *doc ? ": " : "", error->message);
+    vx_log(VX_LOG_ERROR, "trouble", VX_LOG_TEXT("doc", doc), VX_LOG_FAILURE(error));
 }
 
 enum vx_code vx_host_start(struct vx_real_host *host, uv_loop_t *loop, const char *folder,

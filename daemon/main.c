@@ -42,19 +42,42 @@ static enum vx_code print_token(const struct vx_settings *settings, struct vx_er
     return fflush(stdout) == 0 ? VX_OK : vx_fail(error, VX_STORAGE, "cannot print the token");
 }
 
-static enum vx_code run(int argc, char **argv, struct vx_error *error)
+static int exit_status(enum vx_code code)
 {
-    struct vx_settings settings;
-    VX_TRY(vx_settings_read(&settings, argc, argv, error));
-    if (settings.action == VX_SERVE)
-        return vx_daemon_run(&settings, error);
-    if (settings.action == VX_MINT)
-        return print_token(&settings, error);
-    if (settings.action == VX_FSCK)
-        return vx_fsck(&settings, error);
-    if (settings.action == VX_INSPECT)
-        return vx_inspect(&settings, error);
-    if (settings.action == VX_HELP)
+    return code == VX_OK ? EXIT_SUCCESS : code == VX_INVALID ? EXIT_WRONG_CALL : EXIT_FAILURE;
+}
+
+static int conclude(enum vx_code code, const struct vx_error *error)
+{
+    if (code != VX_OK)
+        fprintf(stderr, "voxsyncd: %s\n", error->message);
+    return exit_status(code);
+}
+
+/* All that a server prints on standard error is its log, a failure too. */
+static int serve(const struct vx_settings *settings)
+{
+    struct vx_error error;
+    if (vx_log_start(settings->log_level, settings->log_format, &error) != VX_OK)
+        return conclude(error.code, &error);
+    enum vx_code code = vx_daemon_run(settings, &error);
+    if (code == VX_OK)
+        vx_log(VX_LOG_INFO, "stopped", VX_LOG_TEXT("data", settings->data));
+    else
+        vx_log(VX_LOG_ERROR, "failed", VX_LOG_TEXT("message", error.message));
+    vx_log_stop();
+    return exit_status(code);
+}
+
+static enum vx_code run_command(const struct vx_settings *settings, struct vx_error *error)
+{
+    if (settings->action == VX_MINT)
+        return print_token(settings, error);
+    if (settings->action == VX_FSCK)
+        return vx_fsck(settings, error);
+    if (settings->action == VX_INSPECT)
+        return vx_inspect(settings, error);
+    if (settings->action == VX_HELP)
         vx_settings_help(stdout);
     else
         puts("voxsyncd " VOXSYNC_VERSION);
@@ -72,9 +95,11 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* A file size limit is a failed write like any other. */
     struct vx_error error;
-    enum vx_code code = run(argc, argv, &error);
-    if (code == VX_OK)
-        return EXIT_SUCCESS;
-    fprintf(stderr, "voxsyncd: %s\n", error.message);
-    return code == VX_INVALID ? EXIT_WRONG_CALL : EXIT_FAILURE;
+    struct vx_settings settings;
+    enum vx_code code = vx_settings_read(&settings, argc, argv, &error);
+    int status = code != VX_OK                 ? conclude(code, &error)
+                 : settings.action == VX_SERVE ? serve(&settings)
+                                               : conclude(run_command(&settings, &error), &error);
+    vx_settings_free(&settings);
+    return status;
 }

@@ -8,9 +8,8 @@
 #include <libwebsockets.h>
 #include <uv.h>
 
+#include "daemon/setting.h"
 #include "storage/files.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     RANDOM_BYTES = 48
@@ -31,23 +30,12 @@ static enum vx_code create(const char *folder, struct vx_error *error)
 static enum vx_code take(struct vx_secret *secret, struct vx_str text, const char *origin,
                          struct vx_error *error)
 {
+    text = vx_str_trimmed(text);
     if (text.size == 0 || text.size >= sizeof secret->text || memchr(text.bytes, '\0', text.size))
         return vx_fail(error, VX_INVALID, "%s must be UTF-8 text of 1 to %zu bytes", origin,
                        sizeof secret->text - 1);
     snprintf(secret->text, sizeof secret->text, "%.*s", (int)text.size, text.bytes);
     return VX_OK;
-}
-
-/* Takes off what an editor may have put around the text. */
-static struct vx_str trimmed(struct vx_str text)
-{
-    size_t start = text.size >= 3 && memcmp(text.bytes, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-    while (start < text.size && text.bytes[start] && strchr(" \t\r\n", text.bytes[start]))
-        start++;
-    while (text.size > start && text.bytes[text.size - 1] &&
-           strchr(" \t\r\n", text.bytes[text.size - 1]))
-        text.size--;
-    return (struct vx_str){text.bytes + start, text.size - start};
 }
 
 enum vx_code vx_secret_load(const char *folder, struct vx_secret *secret, struct vx_error *error)
@@ -63,9 +51,8 @@ enum vx_code vx_secret_load(const char *folder, struct vx_secret *secret, struct
         return vx_file_error(error, "open", path.text);
     char text[2 * sizeof secret->text];
     size_t size = fread(text, 1, sizeof text, file);
-    enum vx_code code = ferror(file)
-                            ? vx_file_error(error, "read", path.text)
-                            : take(secret, trimmed((struct vx_str){text, size}), path.text, error);
+    enum vx_code code = ferror(file) ? vx_file_error(error, "read", path.text)
+                                     : take(secret, (struct vx_str){text, size}, path.text, error);
     fclose(file);
     return code;
 }

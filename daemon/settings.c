@@ -1,38 +1,45 @@
 #include "daemon/settings.h"
 
+#include <ctype.h>
 #include <getopt.h>
-#include <inttypes.h>
-#include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define FIELD(name) offsetof(struct vx_settings, name)
+#include "daemon/setting.h"
 
-static const struct setting {
-    const char *flag, *value; /* A switch has no value. */
-    unsigned actions;
-    size_t field;
-    int64_t max;        /* Of a number, which is at least 1. Text has 0. */
-    const char *preset; /* Without one, the setting is needed. */
-    const char *help;
-} table[] = {
-    {"data", "DIR", VX_SERVE | VX_MINT | VX_FSCK, FIELD(data), 0, "./voxsync-data",
-     "The data folder"},
-    {"listen", "HOST:PORT", VX_SERVE, FIELD(listen), 0, "127.0.0.1:7464",
+#define FIELD(name) offsetof(struct vx_settings, name), sizeof((struct vx_settings *)0)->name
+#define SWITCH(name) VX_SETTING_SWITCH, NULL, FIELD(name), 0, 0, NULL
+#define TEXT(name, value) VX_SETTING_TEXT, value, FIELD(name), 0, 0
+#define CHOICE(name, words) VX_SETTING_CHOICE, words, FIELD(name), 0, 0
+#define NUMBER(name, least, most) VX_SETTING_NUMBER, "N", FIELD(name), least, most
+#define SECONDS(name, least, most) VX_SETTING_NUMBER, "SECONDS", FIELD(name), least, most
+#define SIZE(name, least, most) VX_SETTING_SIZE, "SIZE", FIELD(name), least, most
+
+#define KIB (INT64_C(1) << 10)
+#define MIB (INT64_C(1) << 20)
+#define GIB (INT64_C(1) << 30)
+#define TIB (INT64_C(1) << 40)
+
+/* Flag, commands, field, default, help. A text whose default is "" may be left out. */
+static const struct vx_setting table[] = {
+    {"data", VX_SERVE | VX_MINT | VX_FSCK, TEXT(data, "DIR"), "./voxsync-data", "The data folder"},
+    {"listen", VX_SERVE, TEXT(listen, "HOST:PORT"), "127.0.0.1:7464",
      "Where to listen; port 0 picks a free one"},
-    {"checkpoint-seconds", "N", VX_SERVE, FIELD(checkpoint_seconds), INT32_MAX, "30",
+    {"log-level", VX_SERVE, CHOICE(log_level, VX_LOG_LEVELS), "info", "The least that is logged"},
+    {"log-format", VX_SERVE, CHOICE(log_format, VX_LOG_FORMATS), "logfmt", "How it is written"},
+    {"checkpoint-seconds", VX_SERVE, SECONDS(checkpoint_seconds, 1, INT32_MAX), "30",
      "Checkpoint a changed document after this long"},
-    {"checkpoint-bytes", "N", VX_SERVE, FIELD(checkpoint_bytes), INT64_C(1) << 50, "67108864",
-     "Or once its log and new chunks take this much"},
-    {"cache-bytes", "N", VX_SERVE, FIELD(cache_bytes), INT64_C(1) << 50, "268435456",
+    {"checkpoint-bytes", VX_SERVE, SIZE(checkpoint_bytes, 1, 1024 * TIB), "64MiB",
+     "Checkpoint once its log and new chunks take this much"},
+    {"cache-bytes", VX_SERVE, SIZE(cache_bytes, 1, 1024 * TIB), "256MiB",
      "Memory for the saved chunks of all documents"},
-    {"user", "NAME", VX_MINT, FIELD(user), 0, NULL, "Whom the token is for"},
-    {"role", "ROLE", VX_MINT, FIELD(role), 0, NULL, "viewer, editor or admin"},
-    {"doc", "PATTERN", VX_MINT, FIELD(doc), 0, "*",
-     "The documents that it covers: a name or a glob"},
-    {"ttl", "SECONDS", VX_MINT, FIELD(ttl), UINT32_MAX, "2592000", "How long it lasts"},
-    {"repair", NULL, VX_FSCK, FIELD(repair), 0, NULL,
-     "Repair what can be, and keep what that replaces"},
-    {"json", NULL, VX_FSCK | VX_INSPECT, FIELD(json), 0, NULL, "Print JSON"},
+
+    {"user", VX_MINT, TEXT(user, "NAME"), NULL, "Whom the token is for"},
+    {"role", VX_MINT, TEXT(role, "ROLE"), NULL, "viewer, editor or admin"},
+    {"doc", VX_MINT, TEXT(doc, "PATTERN"), "*", "The documents that it covers: a name or a glob"},
+    {"ttl", VX_MINT, SECONDS(ttl, 1, UINT32_MAX), "2592000", "How long it lasts"},
+    {"repair", VX_FSCK, SWITCH(repair), "Repair what can be, and keep what that replaces"},
+    {"json", VX_FSCK | VX_INSPECT, SWITCH(json), "Print JSON"},
 };
 
 static const struct command {
@@ -49,30 +56,35 @@ enum {
     SETTINGS = sizeof table / sizeof *table,
     COMMANDS = sizeof commands / sizeof *commands,
     FIRST_SETTING = 256, /* What getopt_long gives for the first row. */
+    NAME_BYTES = 64,
+    HELP_COLUMN = 35,
 };
 
-static enum vx_code set(struct vx_settings *settings, const struct setting *setting,
-                        const char *text, struct vx_error *error)
+/* Its variable without the white space around it, which an environment file may leave. Only what a
+ * server is run with has one: `--repair` must never be meant by the way. */
+static struct vx_str read_variable(const struct vx_setting *setting, char name[NAME_BYTES])
 {
-    void *field = (char *)settings + setting->field;
-    if (!setting->value) {
-        *(bool *)field = text != NULL;
-        return VX_OK;
+    snprintf(name, NAME_BYTES, "VOXSYNC_%s", setting->flag);
+    for (char *at = name; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper(*at));
+    const char *text = setting->actions & VX_SERVE ? getenv(name) : NULL;
+    return vx_str_trimmed(vx_str(text ? text : ""));
+}
+
+static enum vx_code set(struct vx_settings *settings, const struct vx_setting *setting,
+                        const char *given, struct vx_error *error)
+{
+    char origin[NAME_BYTES];
+    struct vx_str variable = read_variable(setting, origin);
+    if (given || !variable.size) {
+        snprintf(origin, sizeof origin, "--%s", setting->flag);
+        return vx_setting_set(setting, settings, given ? given : setting->preset, origin, error);
     }
-    if (!text || !*text)
-        return vx_fail(error, VX_INVALID, "--%s %s is needed", setting->flag, setting->value);
-    if (!setting->max) {
-        *(const char **)field = text;
-        return VX_OK;
-    }
-    char *end = NULL;
-    intmax_t number = strtoimax(text, &end, 10);
-    if (*end || number < 1 || number > setting->max)
-        return vx_fail(error, VX_INVALID,
-                       "--%s: expected a number from 1 to %" PRId64 ", not \"%s\"", setting->flag,
-                       setting->max, text);
-    *(int64_t *)field = number;
-    return VX_OK;
+    char *text = vx_arena_alloc(&settings->texts, variable.size + 1);
+    if (!text)
+        return vx_out_of_memory(error);
+    snprintf(text, variable.size + 1, "%s", variable.bytes);
+    return vx_setting_set(setting, settings, text, origin, error);
 }
 
 /* Takes an argument that is no option. */
@@ -131,7 +143,7 @@ enum vx_code vx_settings_read(struct vx_settings *settings, int argc, char **arg
     VX_TRY(read_flags(settings, argc, argv, given, error));
     for (size_t i = 0; settings->action < VX_HELP && i < SETTINGS; i++) {
         if (table[i].actions & settings->action)
-            VX_TRY(set(settings, &table[i], given[i] ? given[i] : table[i].preset, error));
+            VX_TRY(set(settings, &table[i], given[i], error));
         else if (given[i])
             return vx_fail(error, VX_INVALID, "--%s is not for \"voxsyncd%s\"", table[i].flag,
                            name_of(settings->action));
@@ -143,13 +155,13 @@ enum vx_code vx_settings_read(struct vx_settings *settings, int argc, char **arg
 
 static void list_settings(FILE *out, enum vx_action action)
 {
-    for (const struct setting *setting = table; setting < table + SETTINGS; setting++) {
+    for (const struct vx_setting *setting = table; setting < table + SETTINGS; setting++) {
         if (!(setting->actions & action))
             continue;
         int width = fprintf(out, "  --%s %s", setting->flag, setting->value ? setting->value : "");
-        fprintf(out, "%*s%s", 26 - width, "", setting->help);
-        if (setting->preset)
-            fprintf(out, " (%s)", setting->preset);
+        fprintf(out, "%*s  %s", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", setting->help);
+        if (setting->preset && *setting->preset)
+            fprintf(out, " (default: %s)", setting->preset);
         fputc('\n', out);
     }
 }
@@ -161,5 +173,13 @@ void vx_settings_help(FILE *out)
                 command->name, command->arguments, command->help);
         list_settings(out, command->action);
     }
-    fputs("\nVOXSYNC_SECRET takes the place of the data folder's secret.\n", out);
+    fputs("\nEach option of the server is also a variable: --log-level is VOXSYNC_LOG_LEVEL.\n"
+          "The option wins. A SIZE is in bytes, or has a unit, as in 64MiB.\n"
+          "VOXSYNC_SECRET takes the place of the data folder's secret.\n",
+          out);
+}
+
+void vx_settings_free(struct vx_settings *settings)
+{
+    vx_arena_free(&settings->texts);
 }

@@ -1,10 +1,11 @@
-/* The command line of voxsyncd. A setting is a row in settings.c and a field here. */
+/* The flags and variables of voxsyncd. A setting is a row in settings.c and a field here. */
 #pragma once
 
 #include <stdint.h>
 #include <stdio.h>
 
-#include "doc/error.h"
+#include "daemon/log.h"
+#include "doc/arena.h"
 
 enum vx_action {
     VX_SERVE = 1,
@@ -18,14 +19,20 @@ enum vx_action {
 struct vx_settings {
     enum vx_action action;
     const char *data, *listen;
+    enum vx_log_level log_level;
+    enum vx_log_format log_format;
     int64_t checkpoint_seconds, checkpoint_bytes, cache_bytes;
     const char *user, *role, *doc;
     int64_t ttl;
     const char *path; /* To inspect. */
     bool repair, json;
+    struct vx_arena texts; /* Of variables. */
 };
 
+/* End them with vx_settings_free, after a failure too. */
 enum vx_code vx_settings_read(struct vx_settings *settings, int argc, char **argv,
                               struct vx_error *error);
+
+void vx_settings_free(struct vx_settings *settings);
 
 void vx_settings_help(FILE *out);

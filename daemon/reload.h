@@ -1,0 +1,18 @@
+/* What SIGHUP reads anew. */
+#pragma once
+
+#include "doc/error.h"
+
+struct vx_reload {
+    const char *what; /* For the log. */
+    /* Runs on the loop. If it fails, what was loaded before must stay in use. */
+    enum vx_code (*run)(void *context, struct vx_error *error);
+    void *context;
+    struct vx_reload *next;
+};
+
+/* `reload` must last as long as the list. */
+void vx_reload_add(struct vx_reload **list, struct vx_reload *reload);
+
+/* Runs each, and logs how it went. */
+void vx_reload_all(const struct vx_reload *list);
