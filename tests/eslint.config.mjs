@@ -23,10 +23,11 @@ export default [
       "prefer-const": "error",
     },
   },
-  ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: ["**/*.ts"] })),
-  { files: ["**/*.ts"], languageOptions: { parserOptions: { projectService: true } } },
+  ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: ["**/*.{ts,tsx}"] })),
+  { files: ["**/*.{ts,tsx}"], languageOptions: { parserOptions: { projectService: true } } },
   {
-    files: ["clients/examples/three/*.js", "tests/e2e/sdk-{browser,examples}.test.mjs"],
+    files: ["clients/examples/three/*.js", "tests/e2e/sdk-{browser,examples}.test.mjs",
+      "tests/e2e/editor-*.test.mjs", "tests/e2e/editor/*.mjs"],
     languageOptions: { globals: globals.browser },
   },
 ];

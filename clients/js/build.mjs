@@ -3,16 +3,15 @@
 //
 //   node build.mjs [BUILD_FOLDER [CMAKE_FLAG...]]
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { gatherLicenses } from "./licenses.mjs";
+import { publisher } from "./publish.mjs";
 
 const [buildFolder, ...cmakeFlags] = process.argv.slice(2);
-const served = buildFolder && resolve(buildFolder, "share/voxsync/web/sdk");
+const publish = buildFolder && publisher(buildFolder);
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 
 // All output goes to standard error, as `npm pack` prints its result on the other.
@@ -32,11 +31,6 @@ await build({ ...bundle, platform: "browser", minify: true, banner, outfile: "di
 writeFileSync("dist/web/LICENSES.txt", gatherLicenses());
 copyFileSync("build/wasm/voxsync.wasm", "dist/web/voxsync.wasm");
 
-if (served) {
-  mkdirSync(served, { recursive: true });
-  for (const name of readdirSync("dist/web")) {
-    const bytes = readFileSync(join("dist/web", name));
-    writeFileSync(join(served, name), bytes);
-    writeFileSync(join(served, `${name}.gz`), gzipSync(bytes, { level: 9 }));
-  }
+if (publish) {
+  for (const name of readdirSync("dist/web")) publish(`sdk/${name}`, readFileSync(`dist/web/${name}`));
 }

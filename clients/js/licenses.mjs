@@ -2,7 +2,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
-const section = (title, path) => `${"=".repeat(78)}\n${title}\n${"=".repeat(78)}\n\n${readFileSync(path, "utf8")}`;
+export const section = (title, path) =>
+  `${"=".repeat(78)}\n${title}\n${"=".repeat(78)}\n\n${readFileSync(path, "utf8")}`;
+
+export const ownLicense = () => section("voxsync", new URL("../../LICENSE", import.meta.url));
 
 export function gatherLicenses() {
   const clang = parseInt(execFileSync("clang", ["-dumpversion"], { encoding: "utf8" }));
@@ -15,7 +18,7 @@ export function gatherLicenses() {
     "compiler-rt": `libclang-rt-${clang}-dev-wasm32`,
   };
   return [
-    section("voxsync", new URL("../../LICENSE", import.meta.url)),
+    ownLicense(),
     "voxsync.wasm contains parts of the libraries below. Each notice is that of a whole Debian package, so it\n" +
       "also names files that are not in voxsync.wasm, such as tools, tests and debian/*.\n",
     ...Object.entries(packages).map(([name, debian]) => section(name, `/usr/share/doc/${debian}/copyright`)),

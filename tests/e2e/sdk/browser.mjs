@@ -18,6 +18,14 @@ function findChromium() {
   return paths.find(existsSync) ?? assert.fail("chromium is not on the path");
 }
 
+/** It reaches no host but this one. */
+export const launchOptions = (...args) => ({
+  executablePath: findChromium(),
+  args: [
+    `--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`, "--no-proxy-server", ...args,
+  ],
+});
+
 /** A browser that can `restart` on the same profile. The test `t` fails if a page has an uncaught error. */
 export function startBrowser(t) {
   const profile = mkdtempSync(join(tmpdir(), "voxsync-browser-"));
@@ -26,9 +34,8 @@ export function startBrowser(t) {
   const restart = async () => {
     await browser?.close();
     browser = await chromium.launchPersistentContext(profile, {
-      executablePath: findChromium(),
+      ...launchOptions(),
       viewport: { width: 640, height: 400 },
-      args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`, "--no-proxy-server"],
     });
     browser.setDefaultTimeout(PATIENCE_MS);
     browser.on("weberror", (event) => errors.push(event.error()));

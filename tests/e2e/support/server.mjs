@@ -71,6 +71,10 @@ class Server {
     return `http://127.0.0.1:${this.port}`;
   }
 
+  get isStopped() {
+    return !this.#running;
+  }
+
   get pid() {
     return this.#running.child.pid;
   }

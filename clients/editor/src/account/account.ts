@@ -1,0 +1,1 @@
+export const token = () => localStorage.getItem("voxsync.token") ?? "";

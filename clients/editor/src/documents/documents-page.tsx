@@ -1,0 +1,5 @@
+import "./documents.css";
+
+export function DocumentsPage() {
+  return null;
+}

@@ -1,0 +1,5 @@
+import "./history.css";
+
+export function Timeline() {
+  return null;
+}

@@ -1,0 +1,5 @@
+import "./people.css";
+
+export function People() {
+  return null;
+}

@@ -1,0 +1,125 @@
+// What the parts of the editor share about one open document.
+import { batch, computed, signal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type {
+  Block, Blockset, Box, Change, Edits, Layer, ObjectLayer, Peer, Point, Role, Template, VoxelDocument,
+} from "voxsync";
+import { toast } from "../ui/index.js";
+import { colorBlock } from "./colors.js";
+import { newId } from "./ids.js";
+
+/** A state of the document that is shown in place of the live one. */
+export interface Past { revision: number; snapshot?: string }
+
+export interface ObjectKey { layerName: string; id: string }
+
+const FIRST_COLOR = colorBlock("#5a9cff");
+
+export class Session {
+  readonly status;
+  /** Unknown until the first connection. */
+  readonly role = signal<Role | undefined>(undefined);
+  /** Whether the lists below have come from the server yet. */
+  readonly loaded = signal(false);
+  /** This client included. A new array at each join or leave; `doc.on("presence")` tells of cursors. */
+  readonly peers = signal<Peer[]>([]);
+
+  /** From the bottom up. Their counts and bounds go stale: `doc.layer(id)` has the present ones. */
+  readonly layers = signal<Layer[]>([]);
+  readonly objectLayers = signal<ObjectLayer[]>([]);
+  readonly templates = signal<Template[]>([]);
+  readonly blocks = signal<Block[]>([]);
+  readonly blocksets = signal<Blockset[]>([]);
+  readonly blocksById = computed(() => new Map(this.blocks.value.map((block) => [block.id, block])));
+
+  readonly chosenLayerId = signal<string | undefined>(undefined);
+  /** The chosen one while it exists, else the top one that is visible. */
+  readonly activeLayer = computed(() => {
+    const layers = this.layers.value;
+    return layers.find(({ id }) => id === this.chosenLayerId.value)
+      ?? layers.findLast(({ visible }) => visible) ?? layers.at(-1);
+  });
+
+  /** It need not be in the document: a colour is defined when it is first used. */
+  readonly chosenBlock = signal<Block | undefined>(undefined);
+  readonly activeBlock = computed(() => {
+    const chosen = this.chosenBlock.value;
+    return chosen ? this.blocksById.value.get(chosen.id) ?? chosen : this.blocks.value[0] ?? FIRST_COLOR;
+  });
+
+  readonly tool = signal("place");
+  readonly selection = signal<Box | null>(null);
+  /** The id of the template whose ghost follows the cursor. */
+  readonly placing = signal<string | null>(null);
+  readonly activeObject = signal<ObjectKey | null>(null);
+  readonly past = signal<Past | null>(null);
+  /** What the camera looks at. The view writes it. */
+  readonly focus = signal<Point>({ x: 0, y: 0, z: 0 });
+  /** Each new value asks the view to bring that point into sight. */
+  readonly goTo = signal<Point | null>(null);
+
+  readonly readOnly = computed(() => !this.loaded.value || this.role.value === "viewer" || this.past.value !== null
+    || this.status.value.state === "stopped");
+
+  constructor(readonly doc: VoxelDocument) {
+    this.status = signal(doc.status);
+    doc.on("status", () => this.#takeStatus());
+    doc.on("changes", (changes) => this.#takeChanges(changes));
+    doc.on("peers", () => (this.peers.value = [...doc.peers.values()]));
+    doc.on("rejected", ({ error }) => toast(`An edit was taken back: ${error.message}`, "error"));
+    this.#takeStatus();
+  }
+
+  chooseBlock(id: number): void {
+    this.chosenBlock.value = this.blocksById.value.get(id) ?? { id };
+  }
+
+  /** What a tool builds with. Through `edits`, a stroke, it first adds the layer or the colour if that is missing. */
+  brush(edits: Edits): { layerId: string; blockId: number } {
+    const block = this.activeBlock.value;
+    if (block.color && !this.blocksById.value.has(block.id)) void edits.defineBlock(block);
+    return { layerId: this.targetLayer(edits), blockId: block.id };
+  }
+
+  /** The id of the active layer, which is added through `edits` if the document has none. */
+  targetLayer(edits: Edits): string {
+    if (this.activeLayer.value) return this.activeLayer.value.id;
+    const id = newId();
+    void edits.addLayer(id, { name: "Layer" });
+    this.layers.value = this.doc.layers();
+    return id;
+  }
+
+  #takeStatus(): void {
+    const { status, identity } = this.doc;
+    batch(() => {
+      this.status.value = status;
+      this.role.value = identity?.role;
+      if (status.state === "online") this.loaded.value = true;
+    });
+  }
+
+  /** Most changes are of voxels alone, and must cost nothing here. */
+  #takeChanges(changes: Change[]): void {
+    const lists = new Set(changes.map(({ list }) => list));
+    const hasLayers = changes.some(({ layerId, change, fields }) => layerId && (fields || change !== "changed"));
+    const hasObjects = changes.some(({ layerName }) => layerName);
+    const hasTemplates = changes.some(({ templateId }) => templateId);
+    batch(() => {
+      if (hasLayers) this.layers.value = this.doc.layers();
+      if (!(hasObjects || hasTemplates || lists.has("blocks") || lists.has("blocksets"))) return;
+      const info = this.doc.info();
+      if (hasObjects) this.objectLayers.value = info.objectLayers;
+      if (hasTemplates) this.templates.value = info.templates;
+      if (lists.has("blocks")) this.blocks.value = info.blocks;
+      if (lists.has("blocksets")) this.blocksets.value = info.blocksets;
+      if (!this.templates.value.some(({ id }) => id === this.placing.value)) this.placing.value = null;
+    });
+  }
+}
+
+export const SessionContext = createContext<Session | null>(null);
+
+/** For components inside the editor. */
+export const useSession = () => useContext(SessionContext)!;

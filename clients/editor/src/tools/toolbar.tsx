@@ -1,0 +1,5 @@
+import "./tools.css";
+
+export function Toolbar() {
+  return null;
+}

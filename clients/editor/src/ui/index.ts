@@ -1,0 +1,8 @@
+export { Button, IconButton } from "./button.js";
+export { Dialog, askToConfirm } from "./dialog.js";
+export { Field } from "./field.js";
+export { Menu, type MenuItem } from "./menu.js";
+export { Overlays } from "./overlays.js";
+export { type Shortcut, isTyping, useShortcuts } from "./shortcuts.js";
+export { Tabs } from "./tabs.js";
+export { toast, toastError } from "./toasts.js";

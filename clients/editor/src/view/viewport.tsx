@@ -1,0 +1,5 @@
+import "./view.css";
+
+export function Viewport() {
+  return null;
+}
