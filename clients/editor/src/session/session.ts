@@ -58,6 +58,12 @@ export class Session {
   readonly focus = signal<Point>({ x: 0, y: 0, z: 0 });
   /** Each new value asks the view to bring that point into sight. */
   readonly goTo = signal<Point | null>(null);
+  /** Each new value asks the view to go to that peer. */
+  readonly visit = signal<{ peer: number } | null>(null);
+  /** The voxel that the user last picked. The view writes it, and the history says who placed it. */
+  readonly picked = signal<Point | null>(null);
+  /** Boxes that the view outlines, such as what a rollback would change. */
+  readonly highlights = signal<Box[]>([]);
 
   readonly readOnly = computed(() => !this.loaded.value || this.role.value === "viewer" || this.past.value !== null
     || this.status.value.state === "stopped");
