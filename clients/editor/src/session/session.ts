@@ -5,16 +5,17 @@ import { useContext } from "preact/hooks";
 import type {
   Block, Blockset, Box, Change, Edits, Layer, ObjectLayer, Peer, Point, Role, Template, VoxelDocument,
 } from "voxsync";
-import { toast } from "../ui/index.js";
-import { colorBlock } from "./colors.js";
+import { watchAtlases } from "./atlases.js";
+import { colorBlock, colorId, isColorBlock } from "./colors.js";
 import { newId } from "./ids.js";
+import { reportRejections } from "./rejections.js";
 
 /** A state of the document that is shown in place of the live one. */
 export interface Past { revision: number; snapshot?: string }
 
 export interface ObjectKey { layerName: string; id: string }
 
-const FIRST_COLOR = colorBlock("#5a9cff");
+const FIRST_COLOR = colorId("#5a9dff");
 
 export class Session {
   readonly status;
@@ -31,6 +32,8 @@ export class Session {
   readonly templates = signal<Template[]>([]);
   readonly blocks = signal<Block[]>([]);
   readonly blocksets = signal<Blockset[]>([]);
+  /** The images of the blocksets that have loaded, by id. Their alpha is not premultiplied. */
+  readonly atlases;
   readonly blocksById = computed(() => new Map(this.blocks.value.map((block) => [block.id, block])));
 
   readonly chosenLayerId = signal<string | undefined>(undefined);
@@ -41,12 +44,14 @@ export class Session {
       ?? layers.findLast(({ visible }) => visible) ?? layers.at(-1);
   });
 
+  readonly #chosenBlockId = signal<number | undefined>(undefined);
   /** It need not be in the document: a colour is defined when it is first used. */
-  readonly chosenBlock = signal<Block | undefined>(undefined);
-  readonly activeBlock = computed(() => {
-    const chosen = this.chosenBlock.value;
-    return chosen ? this.blocksById.value.get(chosen.id) ?? chosen : this.blocks.value[0] ?? FIRST_COLOR;
+  readonly activeBlock = computed((): Block => {
+    const id = this.#chosenBlockId.value ?? this.blocks.value[0]?.id ?? FIRST_COLOR;
+    return this.blocksById.value.get(id) ?? colorBlock(id) ?? { id };
   });
+  /** The `stamp` of each colour block that this client has defined. */
+  readonly #stamps = new Set<unknown>();
 
   readonly tool = signal("place");
   readonly selection = signal<Box | null>(null);
@@ -73,18 +78,26 @@ export class Session {
     doc.on("status", () => this.#takeStatus());
     doc.on("changes", (changes) => this.#takeChanges(changes));
     doc.on("peers", () => (this.peers.value = [...doc.peers.values()]));
-    doc.on("rejected", ({ error }) => toast(`An edit was taken back: ${error.message}`, "error"));
+    reportRejections(doc);
+    this.atlases = watchAtlases(doc, this.blocksets, computed(() => this.status.value.state === "online"));
     this.#takeStatus();
   }
 
-  chooseBlock(id: number): void {
-    this.chosenBlock.value = this.blocksById.value.get(id) ?? { id };
+  /** Without an id, the document's first. */
+  chooseBlock(id?: number): void {
+    this.#chosenBlockId.value = id;
   }
 
   /** What a tool builds with. Through `edits`, a stroke, it first adds the layer or the colour if that is missing. */
   brush(edits: Edits): { layerId: string; blockId: number } {
     const block = this.activeBlock.value;
-    if (block.color && !this.blocksById.value.has(block.id)) void edits.defineBlock(block);
+    // Undo spares an entry that has changed since. So a new stamp keeps the colour defined for these voxels,
+    // even if whoever used it first undoes that.
+    if (isColorBlock(block) && !this.#stamps.has(block.stamp)) {
+      const stamp = newId();
+      this.#stamps.add(stamp);
+      void edits.defineBlock({ ...block, stamp });
+    }
     return { layerId: this.targetLayer(edits), blockId: block.id };
   }
 

@@ -7,8 +7,8 @@ import { Button } from "./button.js";
 interface DialogProps {
   title: string;
   onClose: () => void;
-  /** Called by Enter and by a button of the type "submit", once the fields are valid. */
-  onSubmit?: () => void;
+  /** Called by Enter and by a button of the type "submit", once the fields are valid. It gets those with a name. */
+  onSubmit?: (values: Record<string, string>) => void;
   /** The buttons at the bottom. */
   actions?: ComponentChildren;
   wide?: boolean;
@@ -25,15 +25,17 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
     // Closing gives the focus back.
     return () => element.close();
   }, []);
-  const instead = (act?: () => void) => (event: Event) => {
+  const instead = (act: () => void) => (event: Event) => {
     // A file input's `cancel` and an inner dialog's `submit` bubble.
     if (event.target !== event.currentTarget) return;
     event.preventDefault();
-    act?.();
+    act();
   };
+  const submit = () =>
+    onSubmit?.(Object.fromEntries(new FormData(dialog.current!.querySelector("form")!)) as Record<string, string>);
   return (
     <dialog ref={dialog} class={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId} onCancel={instead(onClose)}>
-      <form onSubmit={instead(onSubmit)}>
+      <form onSubmit={instead(submit)}>
         <h2 id={titleId}>{title}</h2>
         <div class="dialog-body">{children}</div>
         {actions && <footer>{actions}</footer>}

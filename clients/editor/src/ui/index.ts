@@ -5,4 +5,5 @@ export { Menu, type MenuItem } from "./menu.js";
 export { Overlays } from "./overlays.js";
 export { type Shortcut, isTyping, useShortcuts } from "./shortcuts.js";
 export { Tabs } from "./tabs.js";
-export { toast, toastError } from "./toasts.js";
+export { isShown, messageOf, toast, toastError } from "./toasts.js";
+export { counted } from "./words.js";
