@@ -149,6 +149,7 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
                                           (uint64_t)settings->checkpoint_bytes};
     if (!(daemon->connections.hub = vx_hub_new(&daemon->host.host, daemon->store, policy)))
         return vx_out_of_memory(error);
+    VX_TRY(vx_hub_load_rules(daemon->connections.hub, error));
     VX_TRY(start_sockets(daemon, settings->listen, error));
     VX_TRY(vx_transfers_start(&daemon->connections.transfers, &daemon->loop, settings->data,
                               daemon->listener.local_url, error));

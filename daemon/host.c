@@ -34,6 +34,12 @@ static enum vx_code verify(struct vx_host *host, struct vx_str token, struct vx_
                            error);
 }
 
+static enum vx_code mint(struct vx_host *host, const struct vx_grant *grant, char **token,
+                         struct vx_error *error)
+{
+    return vx_token_mint(&((struct vx_real_host *)host)->secret, grant, token, error);
+}
+
 static int64_t now_ms(struct vx_host *host)
 {
     (void)host;
@@ -62,6 +68,7 @@ enum vx_code vx_host_start(struct vx_real_host *host, uv_loop_t *loop, const cha
                                   .start_commit = start_commit,
                                   .wake = wake,
                                   .verify = verify,
+                                  .mint = mint,
                                   .now_ms = now_ms,
                                   .random = random_number,
                                   .report = report};

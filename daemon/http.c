@@ -6,6 +6,7 @@
 #include "sync/image.h"
 
 #define ADMIN_PATH "/v1/admin/"
+#define INVITES_PATH "/v1/invites"
 #define BEARER "Bearer "
 #define MSGPACK_TYPE "application/msgpack"
 
@@ -265,6 +266,8 @@ static int start_call(struct lws *wsi, vx_call_starter *start, struct vx_str nam
     start(connection->session, connection->spelling, token_of(wsi, space), method);
     bool is_asset = start == vx_session_call_asset;
     connection->is_download = is_asset && method.bytes;
+    if (start == vx_session_call_redeem)
+        return await_body(connection, VX_MAX_REDEEMING_BYTES);
     return await_body(connection, is_asset ? VX_MAX_ASSET_BYTES : VX_MAX_MESSAGE_BYTES);
 }
 
@@ -304,6 +307,10 @@ int vx_http_start(struct lws *wsi, struct vx_str path)
     struct vx_str rest = path;
     if (is_post && skip(&rest, ADMIN_PATH))
         return start_call(wsi, vx_session_call_admin, vx_str(""), rest);
+    if (is_post && vx_str_is(path, INVITES_PATH))
+        return start_call(wsi, vx_session_call_redeem, vx_str(""), (struct vx_str){0});
+    if (is_post && skip(&rest, INVITES_PATH "/"))
+        return start_call(wsi, vx_session_call_redeem, vx_str(""), rest);
 
     const char *slash = skip(&rest, VX_DOCS_PATH "/") ? memchr(rest.bytes, '/', rest.size) : NULL;
     if (slash) {

@@ -31,7 +31,7 @@ static enum vx_code read_grant(const struct vx_settings *settings, struct vx_gra
 
 static enum vx_code print_token(const struct vx_settings *settings, struct vx_error *error)
 {
-    struct vx_grant grant;
+    struct vx_grant grant = {0};
     struct vx_secret secret;
     char *token = NULL;
     VX_TRY(read_grant(settings, &grant, error));

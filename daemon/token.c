@@ -6,6 +6,9 @@
 #include <jwt.h>
 
 #include "sync/json.h"
+#include "sync/rules.h"
+
+#define INVITE_CLAIM "voxsyncInvite"
 
 enum {
     MAX_TOKEN_BYTES = 8192
@@ -18,6 +21,8 @@ enum vx_code vx_token_mint(const struct vx_secret *secret, const struct vx_grant
     bool made = jwt_new(&jwt) == 0 && jwt_add_grant(jwt, "sub", grant->user) == 0 &&
                 jwt_add_grant(jwt, "role", vx_role_names[grant->role]) == 0 &&
                 jwt_add_grant(jwt, "doc", grant->docs) == 0 &&
+                (!grant->name[0] || jwt_add_grant(jwt, "name", grant->name) == 0) &&
+                (!grant->invite[0] || jwt_add_grant(jwt, INVITE_CLAIM, grant->invite) == 0) &&
                 jwt_add_grant_int(jwt, "exp", grant->expires_ms / 1000) == 0 &&
                 jwt_set_alg(jwt, JWT_ALG_HS256, (const unsigned char *)secret->text,
                             (int)strlen(secret->text)) == 0 &&
@@ -39,13 +44,14 @@ static enum vx_code read_time(const struct vx_value *claims, const char *name, d
 static enum vx_code read_claims(const struct vx_value *claims, int64_t now_ms,
                                 struct vx_grant *grant, struct vx_error *error)
 {
-    struct vx_str user = {0}, name = vx_str(""), docs = {0}, role_name = {0};
+    struct vx_str user = {0}, name = vx_str(""), docs = {0}, role_name = {0}, invite = vx_str("");
     unsigned role = VX_VIEWER;
     double expires_ms = 0, starts_ms = 0;
     VX_TRY(vx_get_name(claims, "sub", VX_REQUIRED, &user, error));
     if (!vx_field_is(claims, "name", ""))
         VX_TRY(vx_get_name(claims, "name", VX_OPTIONAL, &name, error));
     VX_TRY(vx_get_name(claims, "doc", VX_REQUIRED, &docs, error));
+    VX_TRY(vx_get_name(claims, INVITE_CLAIM, VX_OPTIONAL, &invite, error));
     VX_TRY(vx_get_str(claims, "role", VX_REQUIRED, &role_name, error));
     VX_TRY(vx_get_choice(claims, "role", vx_role_names, &role, error));
     VX_TRY(read_time(claims, "exp", &expires_ms, error));
@@ -58,6 +64,7 @@ static enum vx_code read_claims(const struct vx_value *claims, int64_t now_ms,
     snprintf(grant->user, sizeof grant->user, "%.*s", (int)user.size, user.bytes);
     snprintf(grant->name, sizeof grant->name, "%.*s", (int)name.size, name.bytes);
     snprintf(grant->docs, sizeof grant->docs, "%.*s", (int)docs.size, docs.bytes);
+    snprintf(grant->invite, sizeof grant->invite, "%.*s", (int)invite.size, invite.bytes);
     grant->role = (enum vx_role)role;
     grant->expires_ms =
         expires_ms < (double)VX_MAX_SAFE_INTEGER ? (int64_t)expires_ms : VX_MAX_SAFE_INTEGER;
@@ -88,6 +95,7 @@ enum vx_code vx_token_verify(const struct vx_secret *secret, struct vx_str token
     char text[MAX_TOKEN_BYTES + 1] = "";
     if (token.size <= MAX_TOKEN_BYTES && !memchr(token.bytes, '\0', token.size))
         memcpy(text, token.bytes, token.size);
+    *grant = (struct vx_grant){0};
     jwt_t *jwt = NULL;
     bool is_ours = jwt_decode(&jwt, text, (const unsigned char *)secret->text,
                               (int)strlen(secret->text)) == 0 &&

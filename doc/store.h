@@ -84,6 +84,27 @@ struct vx_doc_settings {
     int64_t retention_seconds; /* How long history is kept, or 0 for ever. */
 };
 
+/* An invite or a revocation, as "sync/rules.h" has them. */
+struct vx_rule_row {
+    const char *key;
+    struct vx_str value;
+    int64_t expires_ms;
+};
+
+/* An entry of the admin log. To write one that has a `number` is to set its `outcome`. */
+struct vx_admin_action {
+    uint64_t number;
+    int64_t time_ms;
+    struct vx_str user, doc, name;
+    struct vx_str details; /* MessagePack. */
+    struct vx_str outcome; /* Empty while it is not known. */
+};
+
+struct vx_action_query {
+    uint64_t before, limit;
+    struct vx_str user, doc; /* Any, if `bytes` is NULL. */
+};
+
 struct vx_write {
     struct vx_write *next;
     uint64_t doc; /* Its number. */
@@ -96,6 +117,7 @@ struct vx_write {
         VX_WRITE_SETTINGS,
         VX_WRITE_SNAPSHOT,
         VX_DROP_SNAPSHOT,
+        VX_WRITE_ACTION,
     } kind;
     union {
         struct vx_log_row log;
@@ -105,6 +127,7 @@ struct vx_write {
         struct vx_root_row root;
         struct vx_doc_settings settings;
         const struct vx_snapshot *snapshot;
+        const struct vx_admin_action *action;
     };
 };
 
@@ -130,6 +153,8 @@ struct vx_head {
 /* Any code but VX_OK ends a visit and is passed on. What a visitor is given is borrowed. */
 typedef enum vx_code vx_log_visitor(void *context, const struct vx_log_row *row);
 typedef enum vx_code vx_doc_visitor(void *context, const char *name, uint64_t revision);
+typedef enum vx_code vx_rule_visitor(void *context, const struct vx_rule_row *row);
+typedef enum vx_code vx_action_visitor(void *context, const struct vx_admin_action *action);
 
 enum vx_filter {
     VX_CHUNK_FILTER,
@@ -208,6 +233,21 @@ struct vx_store {
     /* Copies all that is committed to a folder that is empty or has an earlier backup, while all
      * else goes on. */
     enum vx_code (*back_up)(struct vx_store *store, struct vx_backup *backup, struct vx_work *work);
+
+    enum vx_code (*read_rules)(struct vx_store *store, vx_rule_visitor *visit, void *context,
+                               struct vx_error *error);
+
+    /* Replaces the rule with that key, durably, and drops all that have expired. */
+    enum vx_code (*put_rule)(struct vx_store *store, const struct vx_rule_row *row, int64_t now_ms,
+                             struct vx_error *error);
+
+    /* Writes it durably, and gives a new one a `number` above all others. */
+    enum vx_code (*put_action)(struct vx_store *store, struct vx_admin_action *action,
+                               struct vx_error *error);
+
+    /* Visits the newest first. */
+    enum vx_code (*read_actions)(struct vx_store *store, const struct vx_action_query *query,
+                                 vx_action_visitor *visit, void *context, struct vx_error *error);
 
     /* Appends the numbers of a user's peers, as uint64_t. */
     enum vx_code (*find_user)(struct vx_stored *stored, struct vx_str user, struct vx_buf *peers,

@@ -156,12 +156,13 @@ static enum vx_code hash_doc(void *context, sqlite3_stmt *row)
     return code;
 }
 
-static enum vx_code hash_asset(void *context, sqlite3_stmt *row)
+/* A number and some bytes. */
+static enum vx_code hash_row(void *context, sqlite3_stmt *row)
 {
     struct hashing *hashing = context;
-    struct vx_str hash = vx_column_str(row, 1);
+    struct vx_str bytes = vx_column_str(row, 1);
     hashing->hash =
-        XXH3_64bits_withSeed(hash.bytes, hash.size, hashing->hash + vx_column_number(row, 0));
+        XXH3_64bits_withSeed(bytes.bytes, bytes.size, hashing->hash + vx_column_number(row, 0));
     return VX_OK;
 }
 
@@ -173,7 +174,9 @@ enum vx_code vx_backup_content(struct vx_db *db, uint64_t *content, struct vx_er
     VX_TRY(vx_db_query(db,
                        "SELECT doc, hash FROM assets JOIN docs ON doc = number"
                        " WHERE name IS NOT NULL ORDER BY doc, hash",
-                       VX_NO_ARGUMENTS, hash_asset, &hashing, error));
+                       VX_NO_ARGUMENTS, hash_row, &hashing, error));
+    VX_TRY(vx_db_query(db, "SELECT expires_ms, value FROM rules ORDER BY key", VX_NO_ARGUMENTS,
+                       hash_row, &hashing, error));
     *content = hashing.hash;
     return VX_OK;
 }

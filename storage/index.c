@@ -45,6 +45,10 @@ static const char schema[] =
     "  WITHOUT ROWID;"
     "CREATE TABLE pieces (hash TEXT NOT NULL, number INTEGER NOT NULL, bytes BLOB NOT NULL,"
     "  UNIQUE (hash, number));"
+    "CREATE TABLE rules (key TEXT PRIMARY KEY, value BLOB NOT NULL, expires_ms INTEGER NOT NULL)"
+    "  WITHOUT ROWID;"
+    "CREATE TABLE actions (number INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL,"
+    "  user TEXT NOT NULL, doc TEXT NOT NULL, name TEXT NOT NULL, details BLOB, outcome TEXT);"
     "COMMIT;";
 /* clang-format on */
 

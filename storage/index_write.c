@@ -1,3 +1,4 @@
+#include "storage/access.h"
 #include "storage/assets.h"
 #include "storage/index.h"
 
@@ -121,6 +122,8 @@ static enum vx_code write_one(struct vx_db *db, const struct vx_write *write,
         return vx_db_run(
             db, "DELETE FROM snapshots WHERE doc = ? AND name = ?",
             VX_ARGUMENTS(vx_number(write->doc), vx_text(vx_str(write->snapshot->name))), error);
+    case VX_WRITE_ACTION:
+        return vx_index_put_action(db, write->action, error);
     default:
         return vx_index_add_root(db, write->doc, &write->root, error);
     }

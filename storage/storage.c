@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "storage/access.h"
 #include "storage/assets.h"
 #include "storage/compression.h"
 
@@ -243,6 +244,10 @@ static enum vx_code open_store(const char *folder, size_t cache_bytes, struct vx
                                        .probe = probe,
                                        .probe_files = vx_probe_files,
                                        .back_up = vx_store_back_up,
+                                       .read_rules = vx_store_read_rules,
+                                       .put_rule = vx_store_put_rule,
+                                       .put_action = vx_store_put_action,
+                                       .read_actions = vx_store_read_actions,
                                        .read_back = read_back,
                                        .pack = pack,
                                        .name_peer = name_peer,

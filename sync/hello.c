@@ -3,7 +3,7 @@
 #include "sync/epochs.h"
 #include "sync/message.h"
 #include "sync/peers.h"
-#include "sync/requests.h"
+#include "sync/stages.h"
 
 struct hello {
     struct vx_str client_id, epoch;
@@ -143,6 +143,7 @@ enum vx_code vx_on_token(struct vx_session *session, const struct vx_value *mess
         return vx_fail(&session->error, VX_FORBIDDEN, "the new token is for another user");
     bool looks_same =
         grant.role == session->grant.role && strcmp(grant.name, session->grant.name) == 0;
+    vx_stages_renew(session, &grant);
     session->grant = grant;
     vx_pulse_plan_warning(session);
     return looks_same || vx_roster_hides(session) ? VX_OK : vx_roster_list(session);

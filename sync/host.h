@@ -16,6 +16,9 @@ enum vx_role {
 /* The names of enum vx_role, and NULL. */
 extern const char *const vx_role_names[];
 
+/* The hex digits that name a token, an invite or a secret. */
+#define VX_ID_BYTES 32
+
 /* What a token says. */
 struct vx_grant {
     char user[VX_MAX_NAME_BYTES + 1];
@@ -23,6 +26,10 @@ struct vx_grant {
     char docs[VX_MAX_NAME_BYTES + 1]; /* A name or a glob. */
     enum vx_role role;
     int64_t expires_ms;
+    int64_t issued_ms; /* Or 0. */
+    char id[VX_ID_BYTES + 1];
+    char secret_id[VX_ID_BYTES + 1]; /* Empty if the host's secret never changes. */
+    char invite[VX_ID_BYTES + 1];    /* From which it comes, or empty. */
 };
 
 struct vx_job {
@@ -30,6 +37,8 @@ struct vx_job {
     void (*done)(struct vx_job *job); /* and then on the loop. */
     struct vx_job *prev, *next;       /* For the host. */
 };
+
+struct vx_admin_action;
 
 struct vx_host {
     void (*start_job)(struct vx_host *host, struct vx_job *job);
@@ -41,6 +50,16 @@ struct vx_host {
 
     enum vx_code (*verify)(struct vx_host *host, struct vx_str token, struct vx_grant *grant,
                            struct vx_error *error);
+
+    /* Makes a token, which the caller frees. */
+    enum vx_code (*mint)(struct vx_host *host, const struct vx_grant *grant, char **token,
+                         struct vx_error *error);
+
+    /* Until when tokens that were signed with this secret hold. */
+    int64_t (*trusted_ms)(struct vx_host *host, const char *secret_id);
+
+    /* Hears of each entry of the admin log, once its outcome is known. May be NULL. */
+    void (*announce)(struct vx_host *host, const struct vx_admin_action *action);
 
     int64_t (*now_ms)(struct vx_host *host); /* Since 1970. */
     uint64_t (*random)(struct vx_host *host);

@@ -4,7 +4,11 @@
 
 #include <utlist.h>
 
-#include "sync/session.h"
+#include "sync/rules.h"
+
+enum {
+    PRUNING_MS = 60000
+};
 
 const char *const vx_role_names[] = {"viewer", "editor", "admin", NULL};
 
@@ -42,6 +46,8 @@ void vx_hub_tick(struct vx_hub *hub)
     for (struct vx_authority *authority = hub->authorities; authority;
          authority = authority->hh.next)
         vx_authority_tick(authority, now_ms);
+    if (now_ms - hub->pruned_ms >= PRUNING_MS)
+        vx_rules_prune(hub, hub->pruned_ms = now_ms);
     hub->sweep_due = true;
 }
 
@@ -63,6 +69,7 @@ bool vx_hub_stop_failed(const struct vx_hub *hub)
 
 void vx_hub_free(struct vx_hub *hub)
 {
+    vx_rules_prune(hub, INT64_MAX);
     vx_journal_free(&hub->journal);
     vx_change_free(&hub->change);
     vx_buf_free(&hub->result);

@@ -14,7 +14,10 @@ struct vx_hub {
     struct vx_session *sessions;
     uint64_t sessions_opened;
     struct vx_roster *rosters_with_news;
+    struct vx_rule *rules; /* By key. */
+    int64_t pruned_ms;
     unsigned tasks;
+    struct vx_task *line;  /* Those that run one after another. The first is running. */
     struct vx_buf unsaved; /* The numbers of the documents whose last save failed, as uint64_t. */
     atomic_bool stopping;
     bool stop_failed;

@@ -55,6 +55,13 @@ void vx_journal_add(struct vx_authority *authority, struct vx_write write)
         write.rejection = kept(batch, write.rejection, sizeof *write.rejection);
     } else if (write.kind == VX_WRITE_SNAPSHOT || write.kind == VX_DROP_SNAPSHOT) {
         write.snapshot = kept(batch, write.snapshot, sizeof *write.snapshot);
+    } else if (write.kind == VX_WRITE_ACTION) {
+        struct vx_admin_action action = *write.action;
+        struct vx_str *texts[] = {&action.user, &action.doc, &action.name, &action.details,
+                                  &action.outcome};
+        for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+            keep(batch, texts[i]);
+        write.action = kept(batch, &action, sizeof action);
     }
     struct vx_write *copy = vx_arena_alloc(&batch->arena, sizeof *copy);
     if (!copy) {

@@ -2,6 +2,7 @@
 
 #include "doc/pack.h"
 #include "sync/checkpoint.h"
+#include "sync/rules.h"
 #include "sync/snapshots.h"
 #include "sync/stages.h"
 #include "sync/submit.h"
@@ -44,6 +45,9 @@ static const struct vx_method methods[] = {
     {"snapshot.list", VX_VIEWER, vx_serve_snapshot_list, NULL},
     {"asset.list", VX_VIEWER, vx_serve_asset_list, NULL},
     {"asset.delete", VX_ADMIN, vx_serve_asset_delete, NULL},
+    {"invite.create", VX_ADMIN, vx_serve_invite_create, NULL},
+    {"invite.list", VX_ADMIN, vx_serve_invite_list, NULL},
+    {"invite.revoke", VX_ADMIN, vx_serve_invite_revoke, NULL},
 };
 
 static const struct vx_method admin_methods[] = {
@@ -166,4 +170,21 @@ void vx_session_call_asset(struct vx_session *session, enum vx_spelling spelling
 {
     session->is_raw = true;
     open_call(session, spelling, admit_transfer, token, hash);
+}
+
+/* The session is never admitted, so it has no more time than one that owes its hello. */
+static enum vx_code await_guest(struct vx_session *session, struct vx_str token, struct vx_str code)
+{
+    static const struct vx_method redeeming = {"redeeming", VX_VIEWER, vx_serve_redeem, NULL};
+    (void)token;
+    session->method = &redeeming;
+    if (code.bytes)
+        vx_access_id(code, session->grant.invite);
+    return VX_OK;
+}
+
+void vx_session_call_redeem(struct vx_session *session, enum vx_spelling spelling,
+                            struct vx_str token, struct vx_str code)
+{
+    open_call(session, spelling, await_guest, token, code);
 }

@@ -53,6 +53,9 @@ enum vx_code vx_compaction_await(struct vx_session *session);
 /* backup.c and compact_all.c */
 vx_server vx_serve_backup, vx_serve_compact_all;
 
+/* invites.c */
+vx_server vx_serve_invite_create, vx_serve_invite_list, vx_serve_invite_revoke, vx_serve_redeem;
+
 /* listing.c */
 vx_server vx_serve_list;
 

@@ -26,6 +26,12 @@ struct vx_checkpoint_policy {
 struct vx_hub *vx_hub_new(struct vx_host *host, struct vx_store *store,
                           struct vx_checkpoint_policy policy);
 
+/* Reads the invites and revocations. It blocks, so it comes before the first session. */
+enum vx_code vx_hub_load_rules(struct vx_hub *hub, struct vx_error *error);
+
+/* Ends the sessions and stages whose tokens no longer hold. Call it when a secret has changed. */
+void vx_hub_check_grants(struct vx_hub *hub);
+
 /* Starts the next commit if there is one to make, and lets go of what is finished. */
 void vx_hub_flush(struct vx_hub *hub);
 
@@ -63,6 +69,11 @@ vx_call_starter vx_session_call_admin;
 /* The same for an asset. With its hash as the `method`, the result is its image as it is. Without
  * one, the frame in is a new image, which the host must keep within VX_MAX_ASSET_BYTES. */
 vx_call_starter vx_session_call_asset;
+
+/* The same for redeeming an invite, which takes no token. The `method` is its code, unless that
+ * is in the `params`. The host must keep those within VX_MAX_REDEEMING_BYTES. */
+vx_call_starter vx_session_call_redeem;
+#define VX_MAX_REDEEMING_BYTES 4096
 
 /* Makes a new session stand for a call that the host serves itself. It takes no frames, and its
  * only frame out is a failure. Gives what the token says, or NULL if that does not permit the

@@ -8,6 +8,7 @@
 #include <utlist.h>
 
 #include "sync/peers.h"
+#include "sync/rules.h"
 
 enum {
     TURN_NS = 1000000,
@@ -66,6 +67,7 @@ enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
         return vx_fail(&session->error, VX_UNAUTHORIZED, "a token is needed");
     session->budget_ns -= VERIFYING_NS;
     VX_TRY(host->verify(host, token, grant, &session->error));
+    VX_TRY(vx_check_grant(session->hub, grant, &session->error));
     return session->name[0] ? vx_check_cover(grant, session->name, &session->error) : VX_OK;
 }
 
@@ -183,6 +185,12 @@ void vx_session_abort(struct vx_session *session, const struct vx_error *error)
     vx_session_end(session, error);
 }
 
+void vx_session_cut_off(struct vx_session *session, const struct vx_error *error)
+{
+    if (!session->ended || (!session->is_call && session->outbox.items))
+        vx_session_abort(session, error);
+}
+
 /* Says whether it did. */
 static bool free_if_done(struct vx_session *session)
 {
@@ -220,12 +228,12 @@ void vx_session_task_done(struct vx_session *session, enum vx_side side, enum vx
 void vx_session_tick(struct vx_session *session, int64_t now_ms)
 {
     struct vx_error error;
+    if (now_ms >= session->grant.expires_ms)
+        vx_session_check_grant(session);
     if (session->hub->stopping)
         vx_error_set(&error, VX_BUSY, "the server is stopping");
     else if (!session->admitted && now_ms - session->opened_ms >= VX_HELLO_TIMEOUT_MS)
         vx_error_set(&error, VX_INVALID, "no hello came within %d s", VX_HELLO_TIMEOUT_MS / 1000);
-    else if (session->admitted && !session->is_call && now_ms >= session->grant.expires_ms)
-        vx_error_set(&error, VX_UNAUTHORIZED, "the token has expired");
     else if (!session->peer || session->ended || vx_pulse_tick(session, now_ms) == VX_OK)
         return;
     else

@@ -49,6 +49,7 @@ struct vx_session {
     bool admitted, found_log_down;
     struct vx_grant grant;
     struct vx_authority *authority;
+    struct vx_pending_action *action; /* What the message at hand has in the admin log. */
     bool created;          /* It has had the document created, and not yet been told so. */
     struct vx_peer *peer;  /* Since its `welcome`. */
     struct vx_peer *guest; /* As whom its last `submit` request ran. */
@@ -126,6 +127,12 @@ void vx_session_leave(struct vx_session *session);
 
 /* Both at once. */
 void vx_session_abort(struct vx_session *session, const struct vx_error *error);
+
+/* The same, unless all that it has left to send is why it has ended, or the answer to its call. */
+void vx_session_cut_off(struct vx_session *session, const struct vx_error *error);
+
+/* grants.c: cuts it off if its token no longer holds. */
+void vx_session_check_grant(struct vx_session *session);
 
 void vx_session_wake(struct vx_session *session);
 

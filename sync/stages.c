@@ -8,6 +8,7 @@
 
 #include "doc/apply.h"
 #include "doc/pack.h"
+#include "sync/rules.h"
 
 enum {
     MAX_STAGES = 16,
@@ -38,7 +39,7 @@ enum vx_code vx_serve_stage_open(struct vx_session *session, const struct vx_req
     if (!(stage = calloc(1, sizeof *stage)))
         return vx_out_of_memory(&session->error);
     snprintf(stage->id, sizeof stage->id, "%016" PRIx64, host->random(host));
-    memcpy(stage->user, session->grant.user, sizeof stage->user);
+    stage->grant = session->grant;
     stage->base = vx_doc_retain(authority->doc);
     stage->doc = vx_doc_retain(authority->doc);
     stage->used_ms = vx_now_ms(session->hub);
@@ -52,7 +53,8 @@ enum vx_code vx_stage_find(struct vx_session *session, const struct vx_value *pa
     struct vx_str id = {0};
     VX_TRY(vx_get_str(params, "stage", VX_REQUIRED, &id, &session->error));
     DL_FOREACH(session->authority->stages, *stage) {
-        if (vx_str_is(id, (*stage)->id) && strcmp((*stage)->user, session->grant.user) == 0) {
+        if (vx_str_is(id, (*stage)->id) && strcmp((*stage)->grant.user, session->grant.user) == 0) {
+            (*stage)->grant = session->grant;
             (*stage)->used_ms = vx_now_ms(session->hub);
             return (*stage)->busy ? VX_WAIT : VX_OK;
         }
@@ -71,11 +73,21 @@ void vx_stage_drop(struct vx_authority *authority, struct vx_stage *stage)
     free(stage);
 }
 
+void vx_stages_renew(struct vx_session *session, const struct vx_grant *fresh)
+{
+    struct vx_stage *stage = NULL;
+    DL_FOREACH(session->authority->stages, stage)
+        if (strcmp(stage->grant.id, session->grant.id) == 0)
+            stage->grant = *fresh;
+}
+
 void vx_stages_expire(struct vx_authority *authority, int64_t now_ms)
 {
     struct vx_stage *stage = NULL, *next = NULL;
     DL_FOREACH_SAFE(authority->stages, stage, next)
-        if (!stage->busy && stage->used_ms <= now_ms - LIFE_MS)
+        if (!stage->busy &&
+            (stage->used_ms <= now_ms - LIFE_MS ||
+             vx_check_grant(authority->hub, &stage->grant, &(struct vx_error){0}) != VX_OK))
             vx_stage_drop(authority, stage);
 }
 

@@ -10,7 +10,7 @@
 struct vx_stage {
     struct vx_stage *prev, *next;
     char id[17];
-    char user[VX_MAX_NAME_BYTES + 1];
+    struct vx_grant grant; /* Its user's latest. It ends with that. */
     struct vx_doc *base, *doc;
     uint64_t unsaved_bytes;
     int64_t used_ms;
@@ -25,5 +25,8 @@ enum vx_code vx_stage_find(struct vx_session *session, const struct vx_value *pa
 
 void vx_stage_drop(struct vx_authority *authority, struct vx_stage *stage);
 
-/* Drops the stages that have not been used for a while before `now_ms`. */
+/* Passes a fresh token on to the stages that have the session's present one. */
+void vx_stages_renew(struct vx_session *session, const struct vx_grant *fresh);
+
+/* Drops the stages that have not been used for a while before `now_ms`, or whose grant is over. */
 void vx_stages_expire(struct vx_authority *authority, int64_t now_ms);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <utlist.h>
+
 #include "sync/sweep.h"
 
 /* So that a few documents cannot take all workers. One that has no task may always start one. */
@@ -20,6 +22,8 @@ static void finish_task(struct vx_job *job)
 {
     struct vx_task *task = (struct vx_task *)job;
     struct vx_authority *authority = task->authority;
+    if (task == task->hub->line && (task->hub->line = task->next_in_line))
+        task->hub->host->start_job(task->hub->host, &task->next_in_line->job);
     if (task->code == VX_STORAGE && task->session && !task->work.save_failed)
         task->hub->host->report(task->hub->host, task->session->name, &task->error);
     if (task->work.save_failed) {
@@ -65,6 +69,11 @@ void *vx_task_new(size_t size, struct vx_authority *authority, vx_task_step *run
     return allocate(size, authority->hub, authority, run, finish);
 }
 
+void *vx_hub_task(size_t size, struct vx_hub *hub, vx_task_step *run, vx_task_step *finish)
+{
+    return allocate(size, hub, NULL, run, finish);
+}
+
 enum vx_code vx_session_task(struct vx_session *session, enum vx_side side, size_t size,
                              vx_task_step *run, vx_task_step *finish, void *task_pointer)
 {
@@ -90,7 +99,7 @@ enum vx_code vx_await_worker(struct vx_session *session)
     return session->awaits_worker ? VX_WAIT : VX_OK;
 }
 
-enum vx_code vx_task_start(struct vx_task *task)
+static void count_in(struct vx_task *task)
 {
     task->hub->tasks++;
     if (task->authority) {
@@ -99,7 +108,21 @@ enum vx_code vx_task_start(struct vx_task *task)
     }
     if (task->session)
         task->session->busy[task->side] = true;
+}
+
+enum vx_code vx_task_start(struct vx_task *task)
+{
+    count_in(task);
     task->hub->host->start_job(task->hub->host, &task->job);
+    return VX_SLOW;
+}
+
+enum vx_code vx_task_start_in_line(struct vx_task *task)
+{
+    LL_APPEND2(task->hub->line, task, next_in_line);
+    if (task == task->hub->line)
+        return vx_task_start(task);
+    count_in(task);
     return VX_SLOW;
 }
 

@@ -12,6 +12,7 @@ struct vx_task {
     struct vx_hub *hub;
     struct vx_authority *authority; /* May be NULL. */
     struct vx_session *session;     /* May be NULL, or have ended. */
+    struct vx_task *next_in_line;
     enum vx_side side;
     unsigned cohort;      /* For the upkeep of the authority. */
     vx_task_step *run;    /* On a worker. */
@@ -24,6 +25,9 @@ struct vx_task {
 /* A zeroed struct of `size` that starts with a task, or NULL if memory ran out. */
 void *vx_task_new(size_t size, struct vx_authority *authority, vx_task_step *run,
                   vx_task_step *finish);
+
+/* The same for one that concerns no document. */
+void *vx_hub_task(size_t size, struct vx_hub *hub, vx_task_step *run, vx_task_step *finish);
 
 /* The same for a session, whose `side` rests until the task has finished.
  *
@@ -41,6 +45,9 @@ enum vx_code vx_await_worker(struct vx_session *session);
 
 /* Gives VX_SLOW, for a handler to pass on. */
 enum vx_code vx_task_start(struct vx_task *task);
+
+/* The same for one that runs only after all that were started this way before it. */
+enum vx_code vx_task_start_in_line(struct vx_task *task);
 
 /* For `run`: saves a version. If that fails, so does the authority, before `finish`. */
 enum vx_code vx_task_save(struct vx_task *task, struct vx_doc *doc, struct vx_address *address);

@@ -55,6 +55,12 @@ static const struct {
     [OPTION_BLOCKS] = {"blocks", "FILE", "Minecraft's block report, blocks.json"},
     [OPTION_ONTO] = {"onto", "WORLD", "Write a copy of this Minecraft world, with the changes"},
     [OPTION_VIEW] = {"view", "NAME", "Of a picture: isometric or top (isometric)"},
+    [OPTION_ROLE] = {"role", "ROLE", "viewer, editor or admin (editor)"},
+    [OPTION_TTL] = {"ttl", "SPAN", "How long it lasts, such as 2h (invite: 7d)"},
+    [OPTION_ACCESS_TTL] = {"access-ttl", "SPAN", "How long from now its guests may stay (--ttl)"},
+    [OPTION_DOCS] = {"docs", "GLOB", "The documents that it opens (DOC)"},
+    [OPTION_BASE] = {"base", "URL", "Where guests reach the server (--url)"},
+    [OPTION_KEEP_GUESTS] = {"keep-guests", NULL, "Let those stay who have redeemed it"},
 };
 
 static bool takes_option(const struct command *command, int id)

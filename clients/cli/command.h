@@ -46,6 +46,12 @@ enum option_id {
     OPTION_BLOCKS,
     OPTION_ONTO,
     OPTION_VIEW,
+    OPTION_ROLE,
+    OPTION_TTL,
+    OPTION_ACCESS_TTL,
+    OPTION_DOCS,
+    OPTION_BASE,
+    OPTION_KEEP_GUESTS,
     OPTION_COUNT,
     FIRST_OWN_OPTION = OPTION_PRESET,
 };
@@ -101,4 +107,7 @@ enum exit_status run_delete(const struct invocation *call);
 enum exit_status run_undelete(const struct invocation *call);
 enum exit_status run_purge(const struct invocation *call);
 enum exit_status run_asset(const struct invocation *call);
+enum exit_status run_invite(const struct invocation *call);
+enum exit_status run_invites(const struct invocation *call);
+enum exit_status run_uninvite(const struct invocation *call);
 enum exit_status run_backup(const struct invocation *call);

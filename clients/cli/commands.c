@@ -51,6 +51,13 @@ const struct command commands[] = {
     {"delete", "DOC", "Hide a document until it is undeleted or purged", 1, 1, .run = run_delete},
     {"undelete", "DOC", "Bring a deleted document back", 1, 1, .run = run_undelete},
     {"purge", "DOC", "Remove a deleted document for good", 1, 1, .run = run_purge},
+    {"invite", "DOC", "Print a link that lets people into the editor", 1, 1,
+     .own_options = 1ULL << OPTION_ROLE | 1ULL << OPTION_TTL | 1ULL << OPTION_ACCESS_TTL |
+                    1ULL << OPTION_DOCS | 1ULL << OPTION_BASE,
+     .run = run_invite},
+    {"invites", "DOC", "List a document's invites", 1, 1, .run = run_invites},
+    {"uninvite", "DOC ID", "Revoke an invite, by its id or its link", 2, 2,
+     .own_options = 1ULL << OPTION_KEEP_GUESTS, .run = run_uninvite},
     {"backup", "DIR", "Have the server back itself up to DIR on its machine", 1, 1, .endless = true,
      .is_admin = true, .run = run_backup},
     {0},

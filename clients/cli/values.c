@@ -51,6 +51,18 @@ bool parse_span(const char *text, long long *seconds)
     return rest && !*rest;
 }
 
+enum exit_status set_seconds(const struct invocation *call, const char *key, enum option_id id)
+{
+    const char *text = call->options[id];
+    long long seconds = 0;
+    if (!text)
+        return EXIT_OK;
+    if (!parse_span(text, &seconds) && !parse_count(text, &seconds))
+        return complain(EXIT_WRONG_CALL, "expected seconds or a span such as 2h, not \"%s\"", text);
+    set_number(call->params, key, seconds);
+    return EXIT_OK;
+}
+
 /* Reads on if the text goes on in that format. */
 static bool read_fields(const char **text, const char *format, struct tm *fields)
 {

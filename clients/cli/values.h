@@ -13,6 +13,10 @@ bool parse_time(const char *text, long long *time_ms); /* ISO 8601, or a span be
 /* Sets `key` to the position that `text`, if there is one, gives as X,Y,Z. */
 enum exit_status set_position(json_t *object, const char *key, const char *text);
 
+/* Sets `key` in `call->params` to the seconds of the option `id`, if it is given: a span, or
+ * a number. */
+enum exit_status set_seconds(const struct invocation *call, const char *key, enum option_id id);
+
 /* Sets `min` and `max` from the options, in `call->params`. */
 enum exit_status set_box(const struct invocation *call);
 
