@@ -29,7 +29,7 @@ enum {
 struct launch {
     const struct vx_conversion *conversion;
     const char *program;
-    char *environment[4];
+    char *environment[5];
     int out, fault;
 };
 
@@ -72,8 +72,9 @@ static int spawn(const struct vx_conversion *conversion, const char *program, in
     const char *libraries = getenv("LD_LIBRARY_PATH");
     const char *const pairs[][2] = {{"VOXSYNC_URL", conversion->url},
                                     {"VOXSYNC_TOKEN", conversion->token},
+                                    {"TMPDIR", "."},
                                     {"LD_LIBRARY_PATH", libraries}};
-    for (size_t i = 0; !launch.fault && i < (libraries ? 3 : 2); i++) {
+    for (size_t i = 0; !launch.fault && i < (libraries ? 4 : 3); i++) {
         if (asprintf(&launch.environment[i], "%s=%s", pairs[i][0], pairs[i][1]) < 0) {
             launch.environment[i] = NULL;
             launch.fault = ENOMEM;

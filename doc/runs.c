@@ -195,15 +195,21 @@ enum vx_code vx_runs_check(const struct vx_value *form, struct vx_work *work, do
                                       : VX_OK;
 }
 
-enum vx_code vx_runs_write_chunk(const struct vx_runs *runs, const struct vx_value *chunk,
-                                 struct vx_layer *layer, struct vx_work *work)
+enum vx_code vx_runs_check_chunk(const struct vx_runs *runs, const struct vx_value *chunk,
+                                 struct vx_work *work)
 {
     struct reader reader = {*runs, .work = work};
     VX_TRY(read_chunk(&reader, chunk));
-    if (reader.voxels > MAX_VOXELS)
-        return vx_fail(work->error, VX_TOO_LARGE, "it holds more than %d voxels", MAX_VOXELS);
-    reader.layer = layer;
-    return read_chunk(&reader, chunk);
+    return reader.voxels > MAX_VOXELS
+               ? vx_fail(work->error, VX_TOO_LARGE, "it holds more than %d voxels", MAX_VOXELS)
+               : VX_OK;
+}
+
+enum vx_code vx_runs_write_chunk(const struct vx_runs *runs, const struct vx_value *chunk,
+                                 struct vx_layer *layer, struct vx_work *work)
+{
+    VX_TRY(vx_runs_check_chunk(runs, chunk, work));
+    return read_chunk(&(struct reader){*runs, .layer = layer, .work = work}, chunk);
 }
 
 enum vx_code vx_runs_write(const struct vx_value *form, struct vx_layer *layer,

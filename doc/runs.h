@@ -22,6 +22,9 @@ struct vx_runs {
 enum vx_code vx_runs_begin(struct vx_runs *runs, const struct vx_value *sized,
                            const struct vx_value *owner, struct vx_error *error);
 
+enum vx_code vx_runs_check_chunk(const struct vx_runs *runs, const struct vx_value *chunk,
+                                 struct vx_work *work);
+
 /* Checks a chunk, and writes it to a layer at the origin. */
 enum vx_code vx_runs_write_chunk(const struct vx_runs *runs, const struct vx_value *chunk,
                                  struct vx_layer *layer, struct vx_work *work);

@@ -11,6 +11,9 @@
 #include "values.h"
 
 #define CLEAR_LINE "\r\033[K"
+/* A line that has wrapped could not be cleared. */
+#define NO_WRAP "\033[?7l"
+#define WRAP "\033[?7h"
 
 static atomic_bool interrupted;
 
@@ -36,8 +39,9 @@ static void catch_signals(void)
 
 static void show_progress(const char *path, double fraction)
 {
-    fprintf(stderr, CLEAR_LINE "%3.0f%% ", 100 * fraction);
-    put_inert(stderr, basename(path));
+    fprintf(stderr, CLEAR_LINE NO_WRAP "%3d%% ", (int)(100 * fraction));
+    put_inert(stderr, path);
+    fputs(WRAP, stderr);
     fflush(stderr);
 }
 

@@ -2,11 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <unictype.h>
 #include <unistr.h>
+
+#include "storage/files.h"
 
 void vx_error_from_errno(struct vx_error *error, const char *what)
 {
@@ -28,44 +34,44 @@ enum vx_code vx_open_input(const char *path, int *fd, uint64_t *size, struct vx_
     return vx_fail(error, VX_INVALID, "it is not a regular file");
 }
 
-static enum vx_code append(int fd, size_t size, struct vx_buf *out, struct vx_error *error)
-{
-    if (!vx_buf_reserve(out, size))
-        return vx_out_of_memory(error);
-    for (size_t end = out->size + size; out->size < end;) {
-        ssize_t got = read(fd, out->bytes + out->size, end - out->size);
-        if (got < 0)
-            return vx_fail_errno(error, "cannot read it");
-        if (got == 0)
-            break;
-        out->size += (size_t)got;
-    }
-    return VX_OK;
-}
-
-static enum vx_code read_up_to(const char *path, size_t limit, bool needs_all, struct vx_buf *out,
-                               struct vx_error *error)
+enum vx_code vx_read_start(const char *path, size_t size, struct vx_buf *out,
+                           struct vx_error *error)
 {
     int fd = -1;
-    uint64_t size = 0;
-    VX_TRY(vx_open_input(path, &fd, &size, error));
-    enum vx_code code = size > limit && needs_all
-                            ? vx_fail(error, VX_TOO_LARGE, "it is larger than %zu bytes", limit)
-                            : append(fd, size < limit ? size : limit, out, error);
+    uint64_t all = 0;
+    VX_TRY(vx_open_input(path, &fd, &all, error));
+    size = MIN(size, all);
+    enum vx_code code = vx_buf_reserve(out, size) ? vx_read_at(fd, "it", out->bytes, size, 0, error)
+                                                  : vx_out_of_memory(error);
+    out->size = code == VX_OK ? size : 0;
     close(fd);
     return code;
 }
 
-enum vx_code vx_read_input(const char *path, size_t limit, struct vx_buf *out,
-                           struct vx_error *error)
+uint64_t vx_bytes_under(char *path)
 {
-    return read_up_to(path, limit, true, out, error);
+    uint64_t bytes = 0;
+    FTS *walk = fts_open((char *[]){path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    for (const FTSENT *entry; walk && (entry = fts_read(walk));)
+        bytes += entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0;
+    if (walk)
+        fts_close(walk);
+    return bytes;
 }
 
-enum vx_code vx_read_start(const char *path, size_t size, struct vx_buf *out,
-                           struct vx_error *error)
+/* tmpfile would not heed TMPDIR. */
+enum vx_code vx_open_scratch(FILE **file, struct vx_error *error)
 {
-    return read_up_to(path, size, false, out, error);
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/voxsync-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0 && unlink(path) == 0 && (*file = fdopen(fd, "w+")))
+        return VX_OK;
+    enum vx_code code = vx_fail_scratch(error);
+    if (fd >= 0)
+        close(fd);
+    return code;
 }
 
 struct vx_name vx_name_of(struct vx_str text)

@@ -1,6 +1,8 @@
 /* Reads users' files, and makes names of their text. */
 #pragma once
 
+#include <stdio.h>
+
 #include "doc/buf.h"
 #include "doc/fields.h"
 
@@ -15,13 +17,19 @@ void vx_error_from_errno(struct vx_error *error, const char *what);
 /* Opens a regular file, and refuses anything else, such as a pipe that would never end. */
 enum vx_code vx_open_input(const char *path, int *fd, uint64_t *size, struct vx_error *error);
 
-/* Appends a whole file, or refuses one of more than `limit` bytes unread. */
-enum vx_code vx_read_input(const char *path, size_t limit, struct vx_buf *out,
-                           struct vx_error *error);
-
-/* Appends up to `size` bytes. */
+/* Fills the empty `out` with up to `size` bytes. */
 enum vx_code vx_read_start(const char *path, size_t size, struct vx_buf *out,
                            struct vx_error *error);
+
+/* The size of a file, or of all in a folder. What cannot be read counts for nothing. */
+uint64_t vx_bytes_under(char *path);
+
+/* Opens a file in TMPDIR that has no name, and so goes with the program. */
+enum vx_code vx_open_scratch(FILE **file, struct vx_error *error);
+
+/* The error for a failed use of one, from errno. */
+#define vx_fail_scratch(error)                                                                     \
+    vx_fail(error, VX_STORAGE, "cannot use a temporary file (TMPDIR names their folder): %m")
 
 /* It leaves room for a suffix that makes it unique. */
 struct vx_name {

@@ -1,6 +1,4 @@
 /* The course of an import: the document, its stage, each file, and the commit. */
-#include <utlist.h>
-
 #include "doc/announce.h"
 #include "doc/maps.h"
 #include "formats/import_parts.h"
@@ -52,9 +50,6 @@ static enum vx_code read_file(struct vx_import *import, const char *path, struct
         drop_kept(import);
     import->format = format;
     VX_TRY(format->read(import, path, error));
-    struct vx_import_layer *layer = NULL;
-    DL_FOREACH(import->layers, layer)
-        VX_TRY(vx_loose_send(import, layer, error));
     if (import->job->options.as_template)
         VX_TRY(vx_layers_capture(import, error));
     /* So that a refusal is laid at the right file. */
@@ -74,16 +69,27 @@ static enum vx_code commit(struct staging *staging, struct vx_error *error)
     return code;
 }
 
+/* For the progress, where there are several. */
+static double weight_of(const struct vx_job *job, char *const *paths, char *path)
+{
+    return 1 + (job->show_progress && paths[1] ? (double)vx_bytes_under(path) : 0);
+}
+
 static enum vx_code run(struct staging *staging, char *const *paths, struct vx_error *error)
 {
     struct vx_job *job = staging->import.job;
     const struct vx_format *format = NULL;
+    double all_bytes = 0;
     /* A misspelt last file should not cost the time of all before it. */
-    for (char *const *path = paths; (job->path = *path); path++)
+    for (char *const *path = paths; (job->path = *path); path++) {
         VX_TRY(vx_format_to_read(&job->options, *path, &format, error));
+        all_bytes += weight_of(job, paths, *path);
+    }
     VX_TRY(open_stage(staging, error));
-    for (char *const *path = paths; (job->path = *path); path++)
+    for (char *const *path = paths; (job->path = *path); path++) {
+        vx_job_next_file(job, weight_of(job, paths, *path) / all_bytes);
         VX_TRY(read_file(&staging->import, *path, error));
+    }
     return commit(staging, error);
 }
 

@@ -6,6 +6,8 @@
  *     VX_TRY(vx_import_block(import, &definition, &block_id, error));
  *     VX_TRY(vx_import_chunk(import, layer, key, chunk, error));
  *
+ * Voxels that do not come chunk by chunk go through "formats/loose.h".
+ *
  * Any thread may call these functions, unless they say otherwise. A reader leaves --position and
  * --template to the frame: it writes layers, in its file's own coordinates.
  */
@@ -42,7 +44,6 @@ struct vx_import {
     struct vx_import_blocks *blocks;
     struct vx_import_blocksets *blocksets;
     const struct vx_format *format; /* Of the last file. */
-    size_t loose_bytes;
 };
 
 /* Its strings may be any bytes. Zero means the default. */
@@ -74,12 +75,6 @@ enum vx_code vx_import_block(struct vx_import *import, const struct vx_buf *defi
 enum vx_code vx_import_chunk(struct vx_import *import, struct vx_import_layer *layer,
                              struct vx_point key, const struct vx_chunk *chunk,
                              struct vx_error *error);
-
-/* Loose voxels, in the layer's own space, for one thread at a time. They are held in memory until
- * their file ends, up to a limit, and then replace whole chunks. VX_AIR clears a cell. */
-enum vx_code vx_import_cell(struct vx_import *import, struct vx_import_layer *layer,
-                            struct vx_point position, vx_cell cell, struct vx_error *error);
-vx_cell vx_imported_cell(struct vx_import_layer *layer, struct vx_point position);
 
 /* Adds an object layer with these objects, under a name that is free. */
 enum vx_code vx_import_objects(struct vx_import *import, struct vx_str name, bool visible,

@@ -60,7 +60,6 @@ void vx_layers_free(struct vx_import *import)
 {
     struct vx_import_layer *layer = NULL, *next_layer = NULL;
     DL_FOREACH_SAFE(import->layers, layer, next_layer) {
-        vx_loose_free(layer);
         vx_buf_free(&layer->plots);
         free(layer);
     }
@@ -126,7 +125,7 @@ static enum vx_code find_or_add(struct vx_import *import, const struct vx_layer_
     const char *id = vx_take_id(import, VX_LAYER, vx_str(wanted.text));
     if (!id || !(layer = malloc(sizeof *layer)))
         return vx_out_of_memory(error);
-    *layer = (struct vx_import_layer){.id = id, name, wish->hidden};
+    *layer = (struct vx_import_layer){.id = id, name, wish->hidden, (uint32_t)import->job->layers};
     DL_APPEND(import->layers, layer);
     import->job->layers++;
     *found = layer;

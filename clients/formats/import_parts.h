@@ -10,9 +10,9 @@ struct vx_import_layer {
     const char *id;
     struct vx_name name;
     bool hidden;
+    uint32_t height;     /* Among those of the import that are not gone. */
     bool is_gone;        /* Into a template. */
     struct vx_buf plots; /* struct vx_point, of those who share it. */
-    struct vx_loose_chunk *loose, *recent;
 };
 
 /* import.c. Queues {action, FIELD: entry}, with the fields of `patch` in place of the entry's. */
@@ -28,11 +28,6 @@ enum vx_code vx_layers_begin(struct vx_import *import, struct vx_error *error);
 /* Replaces the layers of the file at hand by a template. */
 enum vx_code vx_layers_capture(struct vx_import *import, struct vx_error *error);
 void vx_layers_free(struct vx_import *import);
-
-/* import_cells.c */
-enum vx_code vx_loose_send(struct vx_import *import, struct vx_import_layer *layer,
-                           struct vx_error *error);
-void vx_loose_free(struct vx_import_layer *layer);
 
 /* import_blocks.c */
 void vx_blocks_free(struct vx_import_blocks *blocks);

@@ -1,5 +1,6 @@
 #include "formats/job.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,20 @@ void vx_job_begin(struct vx_job *job)
     pthread_mutex_init(&job->lock, NULL);
     pthread_mutex_init(&job->line, NULL);
     job->shown_ms = now_ms();
+    job->step.size = 1;
+}
+
+void vx_job_next_file(struct vx_job *job, double share)
+{
+    job->step = job->file = (struct vx_stretch){job->file.start + job->file.size, share};
+    job->stepped = 0;
+}
+
+void vx_job_step(struct vx_job *job, double share)
+{
+    job->step = (struct vx_stretch){job->file.start + job->stepped * job->file.size,
+                                    share * job->file.size};
+    job->stepped += share;
 }
 
 static int compare_notes(const void *a, const void *b)
@@ -56,7 +71,10 @@ enum vx_code vx_job_progress(struct vx_job *job, uint64_t done, uint64_t total,
     if (job->show_progress && total && pthread_mutex_trylock(&job->lock) == 0) {
         if (now_ms() - job->shown_ms >= PROGRESS_EVERY_MS) {
             job->shown_ms = now_ms();
-            job->show_progress(job->path, (double)done / (double)total);
+            double reached =
+                job->step.start + job->step.size * fmin((double)done / (double)total, 1);
+            job->shown = fmin(fmax(job->shown, reached), 1);
+            job->show_progress(job->path, job->shown);
         }
         pthread_mutex_unlock(&job->lock);
     }

@@ -42,7 +42,8 @@ struct vx_job {
     const char *document;
     struct vx_format_options options;
     const atomic_bool *interrupted; /* A signal handler may set it. */
-    /* May be NULL. It is called by one thread at a time, a few times a second. */
+    /* May be NULL. It is called by one thread at a time, a few times a second. `fraction` is of the
+     * whole job, and never falls. */
     void (*show_progress)(const char *path, double fraction);
 
     /* The outcome. */
@@ -57,6 +58,11 @@ struct vx_job {
     const char *path; /* The file at hand. */
     pthread_mutex_t lock, line;
     int64_t shown_ms;
+    double shown;
+    struct vx_stretch {
+        double start, size;
+    } file, step;                          /* Of the whole job. */
+    double stepped;                        /* The share of the file that its steps have had. */
     _Atomic(enum voxsync_code) line_fault; /* Of a request that got no answer. */
 };
 
@@ -69,9 +75,14 @@ enum voxsync_code vx_job_end(struct vx_job *job, enum vx_code code, const struct
 /* Fails if the job has been interrupted. Sending and fetching chunks check that by themselves. */
 enum vx_code vx_job_check(const struct vx_job *job, struct vx_error *error);
 
-/* The same, and says how far the file at hand has got, in any unit. It is cheap. */
+/* The same, and says how far the step at hand has got, in any unit. It is cheap. */
 enum vx_code vx_job_progress(struct vx_job *job, uint64_t done, uint64_t total,
                              struct vx_error *error);
+
+/* These are for one thread at a time. A file is one step, unless it begins others: each is `share`
+ * of the file's work, and follows the last. */
+void vx_job_next_file(struct vx_job *job, double share);
+void vx_job_step(struct vx_job *job, double share);
 
 /* Adds to the summary, which prints "TEXT: COUNT". Equal texts add up; 0 adds nothing. */
 __attribute__((format(printf, 3, 4))) void vx_job_note(struct vx_job *job, uint64_t count,

@@ -24,6 +24,7 @@ vx_add_tests(test_support)
 target_compile_definitions(test_vectors PRIVATE
   DEFAULT_VECTORS="${PROJECT_SOURCE_DIR}/../shared/vectors/model.json")
 set_tests_properties(test_vectors PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+target_link_libraries(test_sorter PRIVATE vx_formats)
 target_link_libraries(test_minecraft PRIVATE vx_formats PkgConfig::lz4 PkgConfig::crypto)
 target_compile_definitions(test_minecraft PRIVATE
   DEFAULT_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")

@@ -2,8 +2,6 @@
 
 #include "formats/files.h"
 
-#define TROUBLE "cannot use a temporary file"
-
 enum {
     MAX_RECENT_BYTES = 4 << 20,
     PIECE_BYTES = 64 << 10,
@@ -17,9 +15,10 @@ enum vx_code vx_spool_relieve(struct vx_spool *spool, struct vx_error *error)
     VX_TRY(vx_buf_check(&spool->recent, error));
     if (spool->recent.size < MAX_RECENT_BYTES)
         return VX_OK;
-    if ((!spool->file && !(spool->file = tmpfile())) ||
-        fwrite(spool->recent.bytes, spool->recent.size, 1, spool->file) != 1)
-        return vx_fail_errno(error, TROUBLE);
+    if (!spool->file)
+        VX_TRY(vx_open_scratch(&spool->file, error));
+    if (fwrite(spool->recent.bytes, spool->recent.size, 1, spool->file) != 1)
+        return vx_fail_scratch(error);
     spool->file_size += spool->recent.size;
     spool->recent.size = 0;
     return VX_OK;
@@ -65,12 +64,12 @@ enum vx_code vx_gzip_pour(struct vx_gzip *gzip, struct vx_spool *spool, struct v
 {
     VX_TRY(put_all(gzip, &gzip->pending, Z_NO_FLUSH, error));
     if (spool->file && fseek(spool->file, 0, SEEK_SET) != 0)
-        return vx_fail_errno(error, TROUBLE);
+        return vx_fail_scratch(error);
     for (uint64_t left = spool->file_size; left;) {
         char piece[PIECE_BYTES];
         size_t size = fread(piece, 1, sizeof piece, spool->file);
         if (size == 0)
-            return vx_fail_errno(error, TROUBLE);
+            return vx_fail_scratch(error);
         VX_TRY(put(gzip, (struct vx_str){piece, size}, Z_NO_FLUSH, error));
         left -= size;
     }

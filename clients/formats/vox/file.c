@@ -2,15 +2,20 @@
  * children, and those two. All are children of MAIN. Numbers have 32 bits and are little-endian. */
 #include "formats/vox/file.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "doc/bytes.h"
+#include "formats/files.h"
 
 enum {
-    MAX_MODEL_EDGE = 2048, /* Other programs write sizes past what a byte can address. */
-    MAX_ENTRIES = 1 << 20, /* Models, nodes or layers. */
+    MAX_MODEL_EDGE = 2048,        /* Other programs write sizes past what a byte can address. */
+    MAX_ENTRIES = 1 << 20,        /* Models, nodes or layers. */
+    MAX_CHILDREN = 1 << 21,       /* Of all nodes. */
+    MAX_DECODED_BYTES = 32 << 20, /* Of a chunk. */
 };
 
 /* Past the end it gives zeros, so that a chunk is checked once, when it has been read. */
@@ -87,7 +92,11 @@ static bool is_hidden(struct cursor dictionary)
 
 struct parser {
     struct vx_vox_file *file;
-    struct cursor in; /* The content of the chunk at hand. */
+    struct vx_window *window;
+    /* The content of the chunk at hand: where it lies, and as much as its reader needs. */
+    uint64_t offset, size_bytes;
+    struct cursor in;
+    uint32_t children;
     bool has_size;
     struct vx_point size;
     struct vx_error *error;
@@ -117,8 +126,8 @@ static enum vx_code read_voxels(struct parser *parser)
 {
     if (!parser->has_size)
         return vx_fail(parser->error, VX_INVALID, "no SIZE comes before it");
-    uint64_t count = take_count(&parser->in);
-    struct vx_vox_model model = {parser->size, take(&parser->in, count * VX_VOX_VOXEL_BYTES)};
+    struct vx_vox_model model = {parser->size, take_count(&parser->in), parser->offset + 4};
+    parser->in.ran_out |= 4 + (uint64_t)model.voxels * VX_VOX_VOXEL_BYTES > parser->size_bytes;
     return enlist(parser, &parser->file->models, &model, sizeof model);
 }
 
@@ -183,7 +192,10 @@ static enum vx_code read_layer(struct parser *parser)
 {
     struct vx_vox_layer layer = {.id = take_int(&parser->in)};
     struct cursor fields = take_dictionary(&parser->in);
-    layer.name = look_up(fields, "_name");
+    layer.name =
+        vx_arena_copy(&parser->file->names, vx_str(vx_name_of(look_up(fields, "_name")).text));
+    if (!layer.name.bytes)
+        return vx_out_of_memory(parser->error);
     layer.hidden = is_hidden(fields);
     return enlist(parser, &parser->file->layers, &layer, sizeof layer);
 }
@@ -224,6 +236,9 @@ static enum vx_code read_children(struct parser *parser, struct vx_vox_node *nod
 {
     for (; count && !parser->in.ran_out; count--) {
         int32_t child = take_int(&parser->in);
+        if (++parser->children > MAX_CHILDREN)
+            return vx_fail(parser->error, VX_TOO_LARGE, "its nodes have more than %d children",
+                           MAX_CHILDREN);
         vx_buf_append(&node->children, &child, sizeof child);
         if (node->is_shape)
             take_dictionary(&parser->in);
@@ -257,7 +272,15 @@ static enum vx_code read_shape(struct parser *parser)
     return read_children(parser, node, take_count(&parser->in));
 }
 
-static enum vx_code read_chunk(struct parser *parser, struct vx_str name, struct vx_str content)
+static enum vx_code look(struct parser *parser, uint64_t offset, size_t size, struct cursor *cursor)
+{
+    *cursor = (struct cursor){0};
+    VX_TRY(vx_window_view(parser->window, offset, size, &cursor->rest, parser->error));
+    cursor->rest.size = MIN(cursor->rest.size, size);
+    return VX_OK;
+}
+
+static enum vx_code read_chunk(struct parser *parser, struct vx_str name)
 {
     static const struct {
         const char *name;
@@ -265,10 +288,17 @@ static enum vx_code read_chunk(struct parser *parser, struct vx_str name, struct
     } kinds[] = {{"SIZE", read_size},      {"XYZI", read_voxels},       {"RGBA", read_colors},
                  {"MATL", read_material},  {"MATT", read_old_material}, {"LAYR", read_layer},
                  {"nTRN", read_transform}, {"nGRP", read_group},        {"nSHP", read_shape}};
-    parser->in = (struct cursor){.rest = content};
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-        if (vx_str_is(name, kinds[i].name))
-            VX_TRY(kinds[i].read(parser));
+    size_t i = 0;
+    while (!vx_str_is(name, kinds[i].name))
+        if (++i == sizeof kinds / sizeof *kinds)
+            return VX_OK;
+    uint64_t needed =
+        kinds[i].read == read_voxels ? MIN(parser->size_bytes, 4) : parser->size_bytes;
+    if (needed > MAX_DECODED_BYTES)
+        return vx_fail(parser->error, VX_TOO_LARGE, "it takes more than %d MiB",
+                       MAX_DECODED_BYTES >> 20);
+    VX_TRY(look(parser, parser->offset, needed, &parser->in));
+    VX_TRY(kinds[i].read(parser));
     return parser->in.ran_out ? vx_fail(parser->error, VX_INVALID, "it claims more than it holds")
                               : VX_OK;
 }
@@ -288,10 +318,15 @@ static void set_default_colors(struct vx_swatch *swatches)
                                               hue >= 2 ? ramp[i] : 0, 0xff};
 }
 
-enum vx_code vx_vox_parse(struct vx_vox_file *file, struct vx_str bytes, struct vx_error *error)
+enum vx_code vx_vox_parse(struct vx_vox_file *file, struct vx_window *window,
+                          struct vx_error *error)
 {
-    struct parser parser = {file, .error = error};
-    struct cursor in = {.rest = bytes};
+    enum {
+        FILE_HEAD_BYTES = 8
+    };
+    struct parser parser = {file, window, .error = error};
+    struct cursor in;
+    VX_TRY(look(&parser, 0, FILE_HEAD_BYTES, &in));
     if (!vx_str_is(take(&in, 4), VX_VOX_MAGIC))
         return vx_fail(error, VX_INVALID,
                        "it is no MagicaVoxel file: it does not start with \"VOX \"");
@@ -299,22 +334,26 @@ enum vx_code vx_vox_parse(struct vx_vox_file *file, struct vx_str bytes, struct 
     set_default_colors(file->swatches);
     /* Some programs get MAIN's size wrong, so whole chunks behind it count too. */
     uint64_t main_end = UINT64_MAX;
-    for (size_t at; !in.ran_out && (at = bytes.size - in.rest.size) < bytes.size;) {
-        struct vx_str name = take(&in, 4);
-        uint64_t content_size = take_count(&in), children_size = take_count(&in);
-        struct vx_str content = take(&in, content_size);
-        if (vx_str_is(name, "MAIN"))
-            main_end = at + VX_VOX_CHUNK_HEAD_BYTES + content_size + children_size;
+    for (uint64_t at = FILE_HEAD_BYTES, next = 0; at < window->end; at = next) {
+        char name[5];
+        VX_TRY(look(&parser, at, VX_VOX_CHUNK_HEAD_BYTES, &in));
+        struct vx_str letters = take(&in, 4);
+        snprintf(name, sizeof name, "%.*s", (int)letters.size, letters.bytes);
+        parser.offset = at + VX_VOX_CHUNK_HEAD_BYTES;
+        parser.size_bytes = take_count(&in);
+        next = parser.offset + parser.size_bytes;
+        if (strcmp(name, "MAIN") == 0)
+            main_end = next + take_count(&in);
         else
-            take(&in, children_size);
-        if (in.ran_out && at >= main_end && file->models.size)
+            next += take_count(&in);
+        if (next > window->end && at >= main_end && file->models.size)
             break;
         enum vx_code code =
-            in.ran_out || (main_end != UINT64_MAX && main_end > bytes.size)
+            next > window->end || (main_end != UINT64_MAX && main_end > window->end)
                 ? vx_fail(error, VX_INVALID, "it reaches past the end: the file is cut short")
-                : read_chunk(&parser, name, content);
+                : read_chunk(&parser, vx_str(name));
         if (code != VX_OK) {
-            vx_error_place(error, "chunk %.*s at byte %zu", VX_QUOTE(name), at);
+            vx_error_place(error, "chunk %s at byte %" PRIu64, name, at);
             return code;
         }
     }
@@ -331,4 +370,5 @@ void vx_vox_free(struct vx_vox_file *file)
     vx_buf_free(&file->models);
     vx_buf_free(&file->layers);
     vx_buf_free(&file->placements);
+    vx_arena_free(&file->names);
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "formats/vox/vox.h"
+#include "formats/window.h"
 
 struct vx_vox_model {
     struct vx_point size;
-    struct vx_str voxels; /* x, y, z and the colour, a byte each. */
+    uint32_t voxels;
+    uint64_t offset; /* Of those in the file: x, y, z and the colour, a byte each. */
 };
 
 struct vx_vox_layer {
@@ -28,15 +30,18 @@ struct vx_vox_placement {
     bool hidden;    /* By a node, or by a layer. */
 };
 
-/* Zeroed, it can be parsed into. It points into the file's bytes. */
+/* Zeroed, it can be parsed into. It holds all but the voxels. */
 struct vx_vox_file {
     uint32_t version;
     struct vx_swatch swatches[VX_VOX_COLORS];
     struct vx_buf models, layers, nodes;
     struct vx_buf placements; /* Depth first. */
+    uint64_t placed_voxels;
+    struct vx_arena names;
 };
 
-enum vx_code vx_vox_parse(struct vx_vox_file *file, struct vx_str bytes, struct vx_error *error);
+enum vx_code vx_vox_parse(struct vx_vox_file *file, struct vx_window *window,
+                          struct vx_error *error);
 void vx_vox_free(struct vx_vox_file *file);
 
 /* NULL if the file does not describe it. */

@@ -1,15 +1,16 @@
 /* Paints a file's placements into layers, so that the world shows what MagicaVoxel does. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "doc/doc.h"
 #include "doc/pack.h"
 #include "formats/files.h"
-#include "formats/import.h"
+#include "formats/loose.h"
 #include "formats/vox/file.h"
 
 enum {
-    MAX_FILE_BYTES = 1 << 30,
+    PIECE_VOXELS = 16 << 10,
     FIRST_WINS_FROM_VERSION = 200,
 };
 
@@ -20,17 +21,19 @@ struct target {
     bool hidden;
     size_t last; /* The last of its placements. */
     struct vx_import_layer *layer;
-    struct vx_box painted;
 };
 
 struct reading {
     struct vx_import *import;
+    struct vx_window window;
+    struct vx_loose *loose;
+    uint64_t painted; /* Voxels. */
     struct vx_vox_file file;
     struct vx_vox_placement *placements; /* Each wins over those before it. */
     size_t count;
     struct target targets[VX_MAX_LAYERS]; /* From the bottom up. */
     size_t target_count;
-    vx_cell cells[VX_VOX_COLORS];
+    vx_voxel voxels[VX_VOX_COLORS];
     struct vx_error *error;
 };
 
@@ -81,7 +84,7 @@ static enum vx_code define_color(struct reading *reading, unsigned color)
     uint32_t id = 0;
     enum vx_code code = vx_import_block(reading->import, &block, &id, reading->error);
     vx_buf_free(&block);
-    reading->cells[color] = vx_cell_of(vx_voxel_of(id, 0), 0);
+    reading->voxels[color] = vx_voxel_of(id, 0);
     return code;
 }
 
@@ -148,47 +151,34 @@ static inline struct vx_point locate(const struct vx_vox_motion *motion, const u
     return (struct vx_point){at[0], at[2], -at[1] - 1};
 }
 
-/* Where layers take turns, a voxel that has lost may lie in a higher one, and would show. */
-static enum vx_code uncover(struct reading *reading, const struct vx_vox_placement *placement,
-                            struct target *above)
+static enum vx_code paint_piece(struct reading *reading, struct vx_vox_motion motion,
+                                const uint8_t *voxel, size_t count)
 {
-    const struct vx_str voxels = placement->model->voxels;
-    uint64_t cleared = 0;
-    for (size_t i = 0; i < voxels.size; i += VX_VOX_VOXEL_BYTES) {
-        const uint8_t *voxel = (const uint8_t *)voxels.bytes + i;
-        struct vx_point at = locate(&placement->motion, voxel);
-        vx_cell there = voxel[3] ? vx_imported_cell(above->layer, at) : VX_AIR;
-        if (there == VX_AIR || there == reading->cells[voxel[3]])
+    for (; count; count--, voxel += VX_VOX_VOXEL_BYTES) {
+        if (!voxel[3])
             continue;
-        VX_TRY(vx_import_cell(reading->import, above->layer, at, VX_AIR, reading->error));
-        cleared++;
+        if (!reading->voxels[voxel[3]])
+            VX_TRY(define_color(reading, voxel[3]));
+        VX_TRY(vx_loose_set(reading->loose, locate(&motion, voxel), reading->voxels[voxel[3]],
+                            reading->error));
     }
-    vx_job_note(reading->import->job, cleared, "voxels left out where another model covers them");
     return VX_OK;
 }
 
 static enum vx_code paint(struct reading *reading, const struct vx_vox_placement *placement)
 {
-    struct target *target = target_of(reading, placement);
-    const struct vx_str voxels = placement->model->voxels;
-    struct vx_box bounds = {vx_point_all(INT32_MAX), vx_point_all(INT32_MIN)};
-    for (size_t i = 0; i < voxels.size; i += VX_VOX_VOXEL_BYTES) {
-        const uint8_t *voxel = (const uint8_t *)voxels.bytes + i;
-        if (!voxel[3])
-            continue;
-        if (!reading->cells[voxel[3]])
-            VX_TRY(define_color(reading, voxel[3]));
-        struct vx_point at = locate(&placement->motion, voxel);
-        bounds.min = vx_point_min(bounds.min, at);
-        bounds.max = vx_point_max(bounds.max, vx_add(at, vx_point_all(1)));
-        VX_TRY(vx_import_cell(reading->import, target->layer, at, reading->cells[voxel[3]],
-                              reading->error));
+    const struct vx_vox_model *model = placement->model;
+    vx_loose_coat(reading->loose, target_of(reading, placement)->layer);
+    for (size_t done = 0, count = 0; done < model->voxels; done += count) {
+        struct vx_str piece;
+        count = MIN(model->voxels - done, PIECE_VOXELS);
+        VX_TRY(vx_job_progress(reading->import->job, reading->painted, reading->file.placed_voxels,
+                               reading->error));
+        VX_TRY(vx_window_view(&reading->window, model->offset + done * VX_VOX_VOXEL_BYTES,
+                              count * VX_VOX_VOXEL_BYTES, &piece, reading->error));
+        VX_TRY(paint_piece(reading, placement->motion, (const uint8_t *)piece.bytes, count));
+        reading->painted += count;
     }
-    target->painted = vx_box_union(target->painted, bounds);
-    for (struct target *above = target + 1; above < reading->targets + reading->target_count;
-         above++)
-        if (!target->hidden && !above->hidden && vx_boxes_meet(above->painted, bounds))
-            VX_TRY(uncover(reading, placement, above));
     return VX_OK;
 }
 
@@ -202,15 +192,18 @@ static enum vx_code note_unplaced(struct reading *reading)
     for (size_t i = 0; i < reading->count; i++)
         placed[reading->placements[i].model - models] = true;
     for (size_t i = 0; i < count; i++)
-        unplaced += !placed[i] && models[i].voxels.size;
+        unplaced += !placed[i] && models[i].voxels;
     free(placed);
     vx_job_note(reading->import->job, unplaced, "models left out, as the scene does not use them");
     return VX_OK;
 }
 
-static enum vx_code read_file(struct reading *reading, struct vx_str bytes)
+static enum vx_code read_file(struct reading *reading, const char *path)
 {
-    VX_TRY(vx_vox_parse(&reading->file, bytes, reading->error));
+    VX_TRY(vx_window_open(&reading->window, path, reading->error));
+    if (!(reading->loose = vx_loose_new(reading->import)))
+        return vx_out_of_memory(reading->error);
+    VX_TRY(vx_vox_parse(&reading->file, &reading->window, reading->error));
     struct vx_vox_placement *list = VX_ITEMS(&reading->file.placements, struct vx_vox_placement);
     size_t count = reading->count = VX_COUNT(&reading->file.placements, struct vx_vox_placement);
     reading->placements = list;
@@ -220,10 +213,11 @@ static enum vx_code read_file(struct reading *reading, struct vx_str bytes)
         list[count - 1 - i] = first;
     }
     VX_TRY(add_layers(reading));
-    for (size_t i = 0; i < count; i++) {
-        VX_TRY(vx_job_progress(reading->import->job, i, count, reading->error));
+    vx_job_step(reading->import->job, 0.5);
+    for (size_t i = 0; i < count; i++)
         VX_TRY(paint(reading, &list[i]));
-    }
+    vx_job_step(reading->import->job, 0.5);
+    VX_TRY(vx_loose_send(reading->loose, reading->error));
     return note_unplaced(reading);
 }
 
@@ -234,12 +228,10 @@ enum vx_code vx_vox_read(struct vx_import *import, const char *path, struct vx_e
         return vx_out_of_memory(error);
     reading->import = import;
     reading->error = error;
-    struct vx_buf bytes = {0};
-    enum vx_code code = vx_read_input(path, MAX_FILE_BYTES, &bytes, error);
-    if (code == VX_OK)
-        code = read_file(reading, vx_buf_str(&bytes));
+    enum vx_code code = read_file(reading, path);
     vx_vox_free(&reading->file);
-    vx_buf_free(&bytes);
+    vx_loose_free(reading->loose);
+    vx_window_close(&reading->window);
     free(reading);
     return code;
 }

@@ -12,7 +12,7 @@ enum {
 
 struct walk {
     struct vx_vox_file *file;
-    uint64_t visits, voxels;
+    uint64_t visits;
     struct vx_error *error;
 };
 
@@ -83,7 +83,7 @@ static enum vx_code place(struct walk *walk, struct vx_vox_placement placement, 
     for (int axis = 0; axis < 3; axis++)
         if (llabs(placement.motion.offset[axis]) > VX_WORLD_LIMIT + MAX_DEPTH * VX_VOX_EDGE)
             return vx_fail(walk->error, VX_INVALID, "its scene puts a model outside the world");
-    if ((walk->voxels += placement.model->voxels.size / VX_VOX_VOXEL_BYTES) > MAX_PLACED_VOXELS)
+    if ((file->placed_voxels += placement.model->voxels) > MAX_PLACED_VOXELS)
         return vx_fail(walk->error, VX_TOO_LARGE, "its scene has more than %d voxels",
                        MAX_PLACED_VOXELS);
     vx_buf_append(&file->placements, &placement, sizeof placement);
