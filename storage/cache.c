@@ -36,6 +36,7 @@ struct vx_part *vx_cache_get(struct vx_cache *cache, struct vx_shelf *shelf,
         DL_DELETE(cache->by_use, entry);
         DL_APPEND(cache->by_use, entry);
         part = vx_retain(entry->part);
+        cache->hits++;
     }
     pthread_mutex_unlock(&cache->mutex);
     return part;

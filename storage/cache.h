@@ -3,13 +3,16 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "doc/part.h"
 
 struct vx_cache {
     pthread_mutex_t mutex;
     size_t bytes, budget_bytes;
-    struct vx_cached *by_use; /* The least recently used first. */
+    uint64_t hits;
+    atomic_uint_fast64_t misses; /* Counted by whoever then loads the part. */
+    struct vx_cached *by_use;    /* The least recently used first. */
 };
 
 /* One document's entries. Zeroed, it has none. */

@@ -97,6 +97,7 @@ enum vx_code vx_index_open(struct vx_index *index, const char *folder, bool may_
     *index = (struct vx_index){.path = vx_path(folder, "index.sqlite"),
                                .writing = PTHREAD_MUTEX_INITIALIZER,
                                .next_writer = PTHREAD_MUTEX_INITIALIZER,
+                               .meter.mutex = PTHREAD_MUTEX_INITIALIZER,
                                .pooling = PTHREAD_MUTEX_INITIALIZER};
     VX_TRY(vx_db_open(index->path.text, true, &index->writer, error));
     VX_TRY(check_or_create(index->writer, may_create, error));
@@ -104,6 +105,7 @@ enum vx_code vx_index_open(struct vx_index *index, const char *folder, bool may_
      * it, before anybody sees it. */
     VX_TRY(vx_db_script(index->writer, "PRAGMA wal_checkpoint(FULL)", error));
     VX_TRY(vx_sync_folder(folder, error));
+    vx_meter_watch(&index->meter, index->writer);
     return vx_wal_start(&index->wal, index->writer, error);
 }
 
@@ -131,6 +133,7 @@ void vx_index_close(struct vx_index *index)
         vx_db_close(db);
     }
     vx_db_close(index->writer);
+    vx_buf_free(&index->meter.unsaved);
 }
 
 enum vx_code vx_index_borrow(struct vx_index *index, struct vx_db **db, struct vx_error *error)

@@ -3,6 +3,7 @@
 
 #include "doc/store.h"
 #include "storage/files.h"
+#include "storage/meter.h"
 #include "storage/wal.h"
 
 struct vx_index {
@@ -11,6 +12,7 @@ struct vx_index {
     pthread_mutex_t next_writer; /* Held while waiting for `writing`. */
     struct vx_db *writer;
     struct vx_wal wal;
+    struct vx_meter meter;
     pthread_mutex_t pooling;
     struct vx_db *readers; /* That are not in use. */
     struct vx_db *view;    /* Of an index that is only looked at: every reader gets this one. */

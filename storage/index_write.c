@@ -144,6 +144,7 @@ enum vx_code vx_index_finish(struct vx_index *index, enum vx_code code, struct v
         code = vx_db_run(index->writer, "COMMIT", VX_NO_ARGUMENTS, error);
     if (!sqlite3_get_autocommit(index->writer->sqlite))
         sqlite3_exec(index->writer->sqlite, "ROLLBACK", NULL, NULL, NULL);
+    vx_meter_transaction(&index->meter, index->writer, code, error);
     pthread_mutex_unlock(&index->writing);
     return code;
 }
@@ -175,10 +176,14 @@ enum vx_code vx_index_delete(struct vx_index *index, const char *sql, struct vx_
 enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writes,
                              struct vx_error *error)
 {
+    uint64_t began_us = vx_meter_now_us();
     enum vx_code code = vx_index_begin(index, error);
     for (const struct vx_write *write = writes; code == VX_OK && write; write = write->next)
         code = write_one(index->writer, write, error);
-    return vx_index_finish(index, code, error);
+    VX_TRY(vx_index_finish(index, code, error));
+    if (writes)
+        vx_meter_time(&index->meter, &index->meter.figures.commits, began_us);
+    return VX_OK;
 }
 
 enum vx_code vx_index_create(struct vx_index *index, const char *name,

@@ -84,6 +84,7 @@ static enum vx_code load_generated(struct vx_parts *parts, const struct vx_part 
         return VX_OK;
     if (!vx_may_block(work))
         return VX_SLOW;
+    parts->cache->misses++;
     VX_TRY(vx_generate_again(stub, work, part));
     vx_cache_put(parts->cache, &parts->shelf, key, *part);
     return VX_OK;
@@ -100,6 +101,7 @@ enum vx_code vx_load_part(struct vx_source *source, struct vx_part *stub, struct
         return VX_OK;
     if (!vx_may_block(work))
         return VX_SLOW;
+    parts->cache->misses++;
     if (vx_place_of(address.file, address.offset) >= atomic_load(&parts->unwritten_from)) {
         pthread_mutex_lock(&parts->saving);
         pthread_mutex_unlock(&parts->saving);

@@ -5,7 +5,7 @@
 #include "doc/pack.h"
 #include "doc/summary.h"
 
-#include "storage/parts.h"
+#include "storage/folder.h"
 #include "storage/pointers.h"
 #include "storage/root.h"
 
@@ -132,13 +132,18 @@ static enum vx_code save(struct vx_parts *parts, struct vx_doc *doc, struct vx_a
     }
     *error = parts->failure;
     pthread_mutex_unlock(&parts->saving);
-    return error->code;
+    return vx_meter_save(&parts->stored, error->code, error);
 }
 
 enum vx_code vx_save_root(struct vx_stored *stored, struct vx_doc *doc, struct vx_address *address,
                           struct vx_error *error)
 {
-    return save((struct vx_parts *)stored, doc, address, NULL, error);
+    struct vx_meter *meter = &vx_store_index(stored->store)->meter;
+    uint64_t began_us = vx_meter_now_us();
+    VX_TRY(save((struct vx_parts *)stored, doc, address, NULL, error));
+    if (address)
+        vx_meter_time(meter, &meter->figures.checkpoints, began_us);
+    return VX_OK;
 }
 
 enum vx_code vx_spill(struct vx_source *source, struct vx_part *tree, struct vx_error *error)
@@ -169,5 +174,5 @@ enum vx_code vx_probe_files(struct vx_stored *stored, struct vx_error *error)
         code = append_ballast(&writer, error);
     vx_region_writer_free(&writer);
     pthread_mutex_unlock(&parts->saving);
-    return code;
+    return vx_meter_save(stored, code, error);
 }
