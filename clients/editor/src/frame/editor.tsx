@@ -1,37 +1,66 @@
 import "./frame.css";
 import { useEffect, useState } from "preact/hooks";
-import { type TokenSource, open } from "voxsync";
-import { DownloadButton } from "../documents/download.js";
-import { HistoryPanel } from "../history/history-panel.js";
+import { type TokenSource, VoxsyncError, open } from "voxsync";
 import { Timeline } from "../history/timeline.js";
-import { People } from "../people/people.js";
-import { ShareButton } from "../people/share.js";
+import { Panels } from "../panels/panels.js";
 import { serverUrl } from "../session/server.js";
-import { Session, SessionContext } from "../session/session.js";
+import { Session, SessionContext, useSession } from "../session/session.js";
 import { Toolbar } from "../tools/toolbar.js";
-import { Tabs, toastError } from "../ui/index.js";
+import { messageOf } from "../ui/index.js";
 import { Viewport } from "../view/viewport.js";
+import { CannotOpen, StageNotice } from "./notices.js";
+import { TopBar } from "./top-bar.js";
 
-export function Editor({ name, token }: { name: string; token: TokenSource }) {
-  const [session, setSession] = useState<Session>();
-  const [tab, setTab] = useState("Layers");
+interface EditorProps { name: string; token: TokenSource }
+
+const ROOM_FOR_PANELS = "(min-width: 960px)";
+
+/** The view asks for the area that it needs. */
+async function openSession({ name, token }: EditorProps): Promise<Session> {
+  const options = { url: serverUrl, document: name, token, area: "none" } as const;
+  try {
+    return new Session(await open(options), true);
+  } catch (error) {
+    if (!(error instanceof VoxsyncError && error.code === "storage")) throw error;
+    return new Session(await open({ ...options, keep: false }), false);
+  }
+}
+
+function Workspace({ reopen }: { reopen: () => void }) {
+  const { loaded } = useSession();
+  const [hasPanels, showPanels] = useState(matchMedia(ROOM_FOR_PANELS).matches);
   useEffect(() => {
-    const opening = open({ url: serverUrl, document: name, token, area: "none" });
-    opening.then((doc) => setSession(new Session(doc)), toastError);
-    return () => void opening.then((doc) => doc.close());
+    const room = matchMedia(ROOM_FOR_PANELS);
+    room.onchange = () => showPanels(room.matches);
+    return () => (room.onchange = null);
   }, []);
-  if (!session) return null;
   return (
-    <SessionContext.Provider value={session}>
-      <div class="editor" data-loaded={session.loaded.value}>
-        <header class="top-bar"><h1>{name}</h1><People /><ShareButton /><DownloadButton /></header>
-        <main class="stage"><Viewport /><Toolbar /><Timeline /></main>
-        <aside class="side">
-          <Tabs label="Document" tabs={["Layers", "History"]} active={tab} onChange={setTab}>
-            {tab === "History" && <HistoryPanel />}
-          </Tabs>
-        </aside>
-      </div>
-    </SessionContext.Provider>
+    <div class="editor" data-loaded={loaded.value}>
+      <TopBar hasPanels={hasPanels} showPanels={showPanels} />
+      <main class="stage"><Viewport /><Toolbar /><Timeline /><StageNotice reopen={reopen} /></main>
+      <aside class="side" aria-label="Panels" hidden={!hasPanels}><Panels /></aside>
+    </div>
   );
+}
+
+function Attempt({ reopen, ...props }: EditorProps & { reopen: () => void }) {
+  const [session, setSession] = useState<Session>();
+  const [failure, setFailure] = useState<string>();
+  useEffect(() => {
+    const opening = openSession(props);
+    opening.then(setSession, (error) => setFailure(messageOf(error)));
+    return () => void opening.then((opened) => opened.doc.close(), () => undefined);
+  }, []);
+  const cause = failure ?? session?.refusal.value?.message;
+  if (cause) return <CannotOpen name={props.name} cause={cause} reopen={reopen} />;
+  return session && <SessionContext.Provider value={session}><Workspace reopen={reopen} /></SessionContext.Provider>;
+}
+
+export function Editor(props: EditorProps) {
+  const [attempt, setAttempt] = useState(0);
+  useEffect(() => {
+    document.title = `${props.name} · voxsync`;
+    return () => (document.title = "voxsync");
+  }, [props.name]);
+  return <Attempt key={attempt} {...props} reopen={() => setAttempt(attempt + 1)} />;
 }

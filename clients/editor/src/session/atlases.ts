@@ -27,7 +27,9 @@ export async function decodeImage(source: Blob | string): Promise<ImageBitmap> {
 const sourceOf = ({ asset, src }: Blockset) => asset ?? (src?.startsWith("data:image/") ? src : undefined);
 
 /** Gives a signal of the images by blockset id. Each is missing until it has loaded. */
-export function watchAtlases(doc: VoxelDocument, blocksets: ReadonlySignal<Blockset[]>, online: ReadonlySignal<boolean>) {
+export function watchAtlases(
+  doc: VoxelDocument, blocksets: ReadonlySignal<Blockset[]>, online: ReadonlySignal<boolean>,
+) {
   const atlases = signal<ReadonlyMap<string, ImageBitmap>>(new Map());
   const bySource = new Map<string, ImageBitmap | undefined>();
 

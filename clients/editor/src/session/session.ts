@@ -73,7 +73,12 @@ export class Session {
   readonly readOnly = computed(() => !this.loaded.value || this.role.value === "viewer" || this.past.value !== null
     || this.status.value.state === "stopped");
 
-  constructor(readonly doc: VoxelDocument) {
+  /** Why the server would not give the document at all. */
+  readonly refusal = computed(() =>
+    (!this.loaded.value && this.status.value.state === "stopped" ? this.status.value.cause : undefined));
+
+  /** `keepsEdits` says whether the browser has a store for open edits. */
+  constructor(readonly doc: VoxelDocument, readonly keepsEdits: boolean) {
     this.status = signal(doc.status);
     doc.on("status", () => this.#takeStatus());
     doc.on("changes", (changes) => this.#takeChanges(changes));

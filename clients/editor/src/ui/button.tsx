@@ -9,7 +9,9 @@ interface ButtonProps extends Plain { icon?: LucideIcon; kind?: "primary" | "dan
 
 export function Button({ icon: Icon, kind, class: more = "", children, ...rest }: ButtonProps) {
   return (
-    <button type="button" class={`button ${kind ?? ""} ${more}`} {...rest}>{Icon && <Icon size={16} />}{children}</button>
+    <button type="button" class={`button ${kind ?? ""} ${more}`} {...rest}>
+      {Icon && <Icon size={16} />}{children}
+    </button>
   );
 }
 
