@@ -7,6 +7,7 @@
 #include "daemon/fsck.h"
 #include "daemon/host.h"
 #include "daemon/inspect.h"
+#include "daemon/owner.h"
 #include "daemon/token.h"
 
 enum {
@@ -97,6 +98,8 @@ int main(int argc, char **argv)
     struct vx_error error;
     struct vx_settings settings;
     enum vx_code code = vx_settings_read(&settings, argc, argv, &error);
+    if (code == VX_OK && settings.action < VX_HELP)
+        code = vx_act_as_owner(settings.path ? settings.path : settings.data, &error);
     int status = code != VX_OK                 ? conclude(code, &error)
                  : settings.action == VX_SERVE ? serve(&settings)
                                                : conclude(run_command(&settings, &error), &error);

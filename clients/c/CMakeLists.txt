@@ -33,6 +33,7 @@ file(RELATIVE_PATH from_lib_to_include
 configure_file(voxsync.pc.in voxsync.pc @ONLY)
 write_basic_package_version_file(voxsync-config-version.cmake COMPATIBILITY SameMinorVersion)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/voxsync)
 install(TARGETS libvoxsync libvoxsync_static EXPORT voxsync)
 install(FILES include/voxsync.h TYPE INCLUDE)

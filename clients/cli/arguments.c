@@ -23,7 +23,8 @@ static const struct {
 } options[OPTION_COUNT] = {
     [OPTION_URL] = {"url", "URL", "The server (else VOXSYNC_URL, else the data folder's)"},
     [OPTION_TOKEN] = {"token", "TOKEN", "The token (else VOXSYNC_TOKEN, else the data folder's)"},
-    [OPTION_DATA] = {"data", "DIR", "The data folder of a local server (./voxsync-data)"},
+    [OPTION_DATA] = {"data", "DIR",
+                     "A local server's data folder (else VOXSYNC_DATA, else " DEFAULT_DATA ")"},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS",
                         "How long to wait for it; 0 is forever (60; watch, backup: 0)"},
     [OPTION_JSON] = {"json", NULL, "Print JSON"},
@@ -73,7 +74,7 @@ static void print_help_row(const char *prefix, const char *name, const char *arg
 {
     char left[64];
     snprintf(left, sizeof left, "%s%s %s", prefix, name, arguments ? arguments : "");
-    printf("  %-27s %s\n", left, summary);
+    printf("  %-26s  %s\n", left, summary);
 }
 
 void print_help(const struct command *command)

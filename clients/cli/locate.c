@@ -4,10 +4,10 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "output.h"
 
-#define DEFAULT_DATA "voxsync-data"
 #define DEFAULT_URL "http://127.0.0.1:7464"
 
 static const char *setting(const char *option, const char *variable)
@@ -53,11 +53,13 @@ enum exit_status locate_server(struct invocation *call, json_t **file)
     if (server->url && server->token)
         return EXIT_OK;
 
-    const char *data = call->options[OPTION_DATA];
+    const char *data = setting(call->options[OPTION_DATA], "VOXSYNC_DATA");
     char path[PATH_MAX];
     struct voxsync_server local = {0};
     snprintf(path, sizeof path, "%s/client.json", data ? data : DEFAULT_DATA);
-    if (read_client_file(path, data != NULL, file, &local) != EXIT_OK)
+    /* A system's service keeps its folder from other users, who bring a token of their own. */
+    bool is_needless = !data && server->token && access(path, R_OK) != 0;
+    if (!is_needless && read_client_file(path, data != NULL, file, &local) != EXIT_OK)
         return EXIT_FAILED;
     if (!server->url)
         server->url = local.url ? local.url : DEFAULT_URL;

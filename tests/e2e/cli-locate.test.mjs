@@ -31,11 +31,19 @@ test("options come before the environment, and that before the data folder", asy
 test("--data names a data folder elsewhere", async (t) => {
   const { server } = await startDocument(t);
   const elsewhere = { folder: server.data };
-  assertFails(await voxsync(t, elsewhere, ["list"]), /no token, and no voxsync-data\/client.json/);
+  assertFails(await voxsync(t, elsewhere, ["list"]), /no token, and no \.\/voxsync-data\/client.json/);
   assert.deepEqual(await voxsync(t, elsewhere, ["list", "--data", server.data]), LISTED);
   assertFails(await voxsync(t, server, ["list", "--data", "missing"]), /missing\/client.json: No such file/);
   writeFileSync(join(server.folder, "client.json"), '{"url":');
   assertFails(await voxsync(t, server, ["list", "--data", "."]), /client.json: expected JSON/);
+});
+
+test("VOXSYNC_DATA names it too, and the option wins", async (t) => {
+  const { server } = await startDocument(t);
+  const list = (data, ...args) => voxsync(t, server, ["list", ...args], { cwd: "/", env: { VOXSYNC_DATA: data } });
+  assert.equal((await list(server.data)).status, 0);
+  assertFails(await list("/nowhere"), /\/nowhere\/client.json/);
+  assert.equal((await list("/nowhere", "--data", server.data)).status, 0);
 });
 
 test("the data folder's token goes to no other URL", async (t) => {

@@ -1,6 +1,3 @@
-if(NOT BUILD_TESTING)
-  return()
-endif()
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
