@@ -150,6 +150,7 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
     if (!(daemon->connections.hub = vx_hub_new(&daemon->host.host, daemon->store, policy)))
         return vx_out_of_memory(error);
     VX_TRY(vx_hub_load_rules(daemon->connections.hub, error));
+    *vx_hub_limits(daemon->connections.hub) = settings->limits;
     VX_TRY(start_sockets(daemon, settings->listen, error));
     VX_TRY(vx_transfers_start(&daemon->connections.transfers, &daemon->loop, settings->data,
                               daemon->listener.local_url, error));

@@ -190,6 +190,8 @@ int vx_http_receive(struct vx_connection *connection, struct vx_str piece, bool 
         vx_transfer_receive(connection->transfer, piece, is_last);
     else
         vx_session_receive(connection->session, connection->spelling, piece, is_last);
+    if (!vx_session_wants_input(connection->session))
+        vx_connection_wake(connection);
     return 0;
 }
 
@@ -268,7 +270,9 @@ static int start_call(struct lws *wsi, vx_call_starter *start, struct vx_str nam
     connection->is_download = is_asset && method.bytes;
     if (start == vx_session_call_redeem)
         return await_body(connection, VX_MAX_REDEEMING_BYTES);
-    return await_body(connection, is_asset ? VX_MAX_ASSET_BYTES : VX_MAX_MESSAGE_BYTES);
+    return await_body(connection,
+                      is_asset ? VX_MAX_ASSET_BYTES
+                               : (unsigned)vx_hub_limits(connection->owner->hub)->message_bytes);
 }
 
 static int start_transfer(struct lws *wsi, bool is_import, struct vx_str name)

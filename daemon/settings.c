@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "daemon/setting.h"
+#include "doc/maps.h"
 
 #define FIELD(name) offsetof(struct vx_settings, name), sizeof((struct vx_settings *)0)->name
 #define SWITCH(name) VX_SETTING_SWITCH, NULL, FIELD(name), 0, 0, NULL
@@ -33,6 +34,31 @@ static const struct vx_setting table[] = {
      "Checkpoint once its log and new chunks take this much"},
     {"cache-bytes", VX_SERVE, SIZE(cache_bytes, 1, 1024 * TIB), "256MiB",
      "Memory for the saved chunks of all documents"},
+
+    {"max-message-bytes", VX_SERVE, SIZE(limits.message_bytes, 64 * KIB, VX_MAX_MESSAGE_BYTES),
+     "16MiB", "The largest frame or request body"},
+    {"max-nesting", VX_SERVE, NUMBER(limits.nesting, 12, VX_MAX_NESTING), "64",
+     "How deep a message may nest"},
+    {"max-cells", VX_SERVE, NUMBER(limits.edit.cells, 1, VX_MAX_CELLS), "4194304",
+     "Cells that one command may list"},
+    {"max-chunks", VX_SERVE, NUMBER(limits.edit.chunks, 1, VX_MAX_CHUNKS), "2097152",
+     "Chunks that a submit's bulk commands may touch"},
+    {"max-layers", VX_SERVE, NUMBER(limits.edit.layers, 1, VX_MAX_LAYERS), "4096",
+     "Layers, object layers and templates of a document, each"},
+    {"max-objects", VX_SERVE, NUMBER(limits.edit.objects, 0, VX_MAX_ROWS), "1048576",
+     "Objects in one layer"},
+    {"max-property-bytes", VX_SERVE, SIZE(limits.edit.property_bytes, KIB, VX_MAX_MAP_BYTES),
+     "64KiB", "The largest properties, object or definition"},
+    {"max-presence-bytes", VX_SERVE, SIZE(limits.presence_bytes, 256, VX_MAX_PRESENCE_BYTES),
+     "4KiB", "The largest presence"},
+    {"max-connections", VX_SERVE, NUMBER(limits.connections, 1, VX_MAX_CONNECTIONS), "20000",
+     "Sockets and requests at a time"},
+    {"max-user-connections", VX_SERVE, NUMBER(limits.user_connections, 1, VX_MAX_CONNECTIONS),
+     "1024", "The same for one user"},
+    {"max-submit-rate", VX_SERVE, NUMBER(limits.submit_rate, 1, VX_MAX_SUBMIT_RATE), "1000000",
+     "Submits a second by one user; more are delayed"},
+    {"hello-seconds", VX_SERVE, SECONDS(limits.hello_seconds, 1, VX_MAX_HELLO_SECONDS), "10",
+     "Time to say hello"},
 
     {"user", VX_MINT, TEXT(user, "NAME"), NULL, "Whom the token is for"},
     {"role", VX_MINT, TEXT(role, "ROLE"), NULL, "viewer, editor or admin"},

@@ -6,6 +6,7 @@
 
 #include "daemon/log.h"
 #include "doc/arena.h"
+#include "sync/limits.h"
 
 enum vx_action {
     VX_SERVE = 1,
@@ -22,6 +23,7 @@ struct vx_settings {
     enum vx_log_level log_level;
     enum vx_log_format log_format;
     int64_t checkpoint_seconds, checkpoint_bytes, cache_bytes;
+    struct vx_limits limits;
     const char *user, *role, *doc;
     int64_t ttl;
     const char *path; /* To inspect. */

@@ -67,6 +67,9 @@ static const struct vx_action actions[] = {
     {"blend-group-defined", vx_cmd_entry_defined, ON_LIST(VX_BLEND_GROUPS),
      .put = vx_cmd_entry_put},
     {"blend-group-removed", vx_cmd_entry_removed, ON_LIST(VX_BLEND_GROUPS)},
+    {"protection-defined", vx_cmd_protection_defined, ON_LIST(VX_PROTECTIONS),
+     .put = vx_cmd_entry_put},
+    {"protection-removed", vx_cmd_entry_removed, ON_LIST(VX_PROTECTIONS)},
 
     /* These need the log, so the authority takes them before they get here. */
     {"undo", refuse_history, .traits = VX_AT_TOP},
@@ -90,6 +93,12 @@ bool vx_is_voxel_command(const struct vx_value *command)
     const struct vx_action *action = action_of(command);
     return action ? action->traits & VX_VOXELS
                   : command->type == VX_ARRAY || vx_field_is(command, "action", "stale");
+}
+
+bool vx_is_protection_command(const struct vx_value *command)
+{
+    const struct vx_action *action = action_of(command);
+    return action && action->list == VX_PROTECTIONS;
 }
 
 static enum vx_code find_layer(struct vx_txn *txn, const struct vx_value *command)
@@ -144,6 +153,8 @@ static enum vx_code run(struct vx_txn *txn, const struct vx_value *command)
         return vx_fail_at(txn->error, "action", VX_INVALID, "there is no action \"%.*s\"",
                           VX_QUOTE(name));
     }
+    if (txn->action->list == VX_PROTECTIONS && txn->writer && !txn->writer->is_admin)
+        return vx_refuse_protecting(txn->error);
     vx_arena_reset(&txn->arena);
     txn->layer = NULL;
     if (txn->action->traits & VX_NAMES_LAYER)
@@ -180,7 +191,8 @@ static enum vx_code apply(struct vx_doc **doc, const struct vx_value *commands, 
                           struct vx_txn *txn)
 {
     struct vx_change *change = txn->change;
-    enum vx_code code = count == 1 && writes_one_cell(commands)
+    bool is_bound = txn->writer && vx_is_bound(txn->writer, *doc);
+    enum vx_code code = count == 1 && writes_one_cell(commands) && !is_bound
                             ? vx_doc_own(doc, txn->work)
                             : vx_change_begin(change, doc, txn->work);
     if (code == VX_OK && (!vx_buf_reserve(&change->commands, ONE_CELL_BYTES) ||
@@ -196,12 +208,20 @@ static enum vx_code apply(struct vx_doc **doc, const struct vx_value *commands, 
     return vx_change_conclude(change, doc, code, txn->error);
 }
 
+enum vx_code vx_apply_as(struct vx_writer *writer, struct vx_doc **doc,
+                         const struct vx_value *commands, size_t count, struct vx_change *change,
+                         struct vx_work *work)
+{
+    struct vx_txn txn = {
+        .change = change, .work = work, .error = work->error, .writer = writer, .generates = true};
+    return vx_hold_to(writer, doc, change, apply(doc, commands, count, &txn), work);
+}
+
 enum vx_code vx_apply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
                       struct vx_change *change, struct vx_work *work)
 {
-    return apply(
-        doc, commands, count,
-        &(struct vx_txn){.change = change, .work = work, .error = work->error, .generates = true});
+    struct vx_writer admin = {.limits = &vx_highest_edit_limits, .is_admin = true};
+    return vx_apply_as(&admin, doc, commands, count, change, work);
 }
 
 enum vx_code vx_reapply(struct vx_doc **doc, const struct vx_value *commands, size_t count,

@@ -1,12 +1,17 @@
 /* Applies a submit's commands to a document, wholly or not at all. */
 #pragma once
 
-#include "doc/change.h"
 #include "doc/terrain.h"
+#include "doc/writer.h"
 
 #define VX_GENERATION "terrain-generated"
 
 /* `*doc` may be replaced by a copy. After a failure it has the content that it had before. */
+enum vx_code vx_apply_as(struct vx_writer *writer, struct vx_doc **doc,
+                         const struct vx_value *commands, size_t count, struct vx_change *change,
+                         struct vx_work *work);
+
+/* The same for an admin, under the highest limits. */
 enum vx_code vx_apply(struct vx_doc **doc, const struct vx_value *commands, size_t count,
                       struct vx_change *change, struct vx_work *work);
 
@@ -29,3 +34,6 @@ enum vx_code vx_follow(struct vx_doc **doc, const struct vx_value *command,
 
 /* Whether a command as applied, or one of its effects, concerns nothing but voxels. */
 bool vx_is_voxel_command(const struct vx_value *command);
+
+/* Whether a command defines or removes a protection. */
+bool vx_is_protection_command(const struct vx_value *command);

@@ -49,6 +49,15 @@ static enum vx_code end(struct writer *writer, enum plain action, enum vx_code c
     return code;
 }
 
+static enum vx_code check_count(const struct vx_txn *txn, uint32_t cells)
+{
+    int64_t limit = vx_txn_limits(txn)->cells;
+    return cells > limit ? vx_fail(txn->error, VX_TOO_LARGE,
+                                   "the command lists %u cells, and the limit is %lld", cells,
+                                   (long long)limit)
+                         : VX_OK;
+}
+
 typedef enum vx_code entry_writer(struct writer *writer, const struct vx_value *entry);
 
 static enum vx_code set_entry(struct writer *writer, const struct vx_value *entry)
@@ -83,6 +92,7 @@ static enum vx_code write_each(struct vx_txn *txn, const struct vx_value *metada
 {
     const struct vx_value *entries = NULL;
     VX_TRY(vx_get(metadata, "entries", VX_REQUIRED, VX_ARRAY, &entries, txn->error));
+    VX_TRY(check_count(txn, entries->size));
     struct writer writer = begin(txn);
     enum vx_code code = VX_OK;
     for (unsigned i = 0; code == VX_OK && i < entries->size; i++) {
@@ -151,6 +161,7 @@ static enum vx_code check_cells(struct vx_txn *txn, struct flat cells)
         {0, VX_MAX_BLOCK_ID},
         {0, VX_MAX_TRANSFORM},
     };
+    VX_TRY(check_count(txn, cells.array->size / VX_CELL_ITEMS));
     return check_flat(txn, cells, ranges, VX_CELL_ITEMS,
                       "x, y, z, blockId, transform for each cell");
 }

@@ -12,10 +12,15 @@ static const struct vx_list *list_of(const struct vx_txn *txn)
     return &vx_lists[txn->action->list];
 }
 
+static enum vx_code make_row(struct vx_txn *txn, const struct vx_value *entry, struct vx_row *row)
+{
+    VX_TRY(vx_entry_row(txn->action->list, entry, &txn->arena, row, txn->error));
+    return vx_txn_check_map(txn, row->bytes);
+}
+
 static enum vx_code get_entry(struct vx_txn *txn, const struct vx_value *entry, struct vx_row *row)
 {
-    return vx_within(vx_entry_row(txn->action->list, entry, &txn->arena, row, txn->error),
-                     txn->error, list_of(txn)->field);
+    return vx_within(make_row(txn, entry, row), txn->error, list_of(txn)->field);
 }
 
 /* The entry whose id is in the field `name`. */
@@ -161,6 +166,17 @@ enum vx_code vx_cmd_blockset_added(struct vx_txn *txn, const struct vx_value *fi
     return append(txn, row);
 }
 
+/* A mistyped layer would protect nothing. One that is removed later keeps its protection. */
+enum vx_code vx_cmd_protection_defined(struct vx_txn *txn, const struct vx_value *fields)
+{
+    struct vx_layer *layer = NULL;
+    if (!txn->is_replay)
+        VX_TRY(vx_within(vx_get_layer(txn->doc, VX_LAYER, vx_field(fields, "protection"), "layerId",
+                                      VX_OPTIONAL, &layer, txn->error),
+                         txn->error, "protection"));
+    return vx_cmd_entry_defined(txn, fields);
+}
+
 enum vx_code vx_cmd_object_updated(struct vx_txn *txn, const struct vx_value *metadata)
 {
     const struct vx_value *patch = NULL;
@@ -170,8 +186,7 @@ enum vx_code vx_cmd_object_updated(struct vx_txn *txn, const struct vx_value *me
     VX_TRY(vx_get(metadata, "patch", VX_REQUIRED, VX_MAP, &patch, txn->error));
     VX_TRY(vx_value_parse(old.bytes, &txn->arena, &object, txn->error));
     VX_TRY(vx_map_patched(&object, patch, false, &txn->arena, &patched, txn->error));
-    VX_TRY(vx_within(vx_entry_row(VX_OBJECTS, &patched, &txn->arena, &row, txn->error), txn->error,
-                     "patch"));
+    VX_TRY(vx_within(make_row(txn, &patched, &row), txn->error, "patch"));
     if (!vx_str_equal(row.id, old.id))
         return vx_fail_at(txn->error, "patch.id", VX_INVALID, "an object keeps its id");
     if (vx_str_equal(row.bytes, old.bytes))

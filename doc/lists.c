@@ -5,6 +5,7 @@
 #include "doc/cell.h"
 #include "doc/maps.h"
 #include "doc/pack.h"
+#include "doc/protections.h"
 
 typedef enum vx_code checker(const struct vx_value *value, struct vx_error *error);
 
@@ -148,6 +149,14 @@ static enum vx_code textures(const struct vx_value *value, struct vx_error *erro
     return each_field(value, texture, error);
 }
 
+static enum vx_code names(const struct vx_value *value, struct vx_error *error)
+{
+    VX_TRY(vx_expect(value, VX_ARRAY, error));
+    for (unsigned i = 0; i < value->size; i++)
+        VX_TRY(vx_within_item(text(&value->items[i], error), error, "", i));
+    return VX_OK;
+}
+
 #define TEXT(literal)                                                                              \
     {                                                                                              \
         VX_STR, sizeof(literal) - 1, .bytes = (literal)                                            \
@@ -185,6 +194,12 @@ static const struct vx_rule blockset_rules[] = {
 
 static const struct vx_rule group_rules[] = {{0}};
 
+static const struct vx_rule protection_rules[] = {
+    {.name = "layerId", text},
+    {"users", names, .preset = {.type = VX_ARRAY}},
+    {0},
+};
+
 static const struct vx_rule object_rules[] = {
     {.name = "name", text},
     {"x", coordinate, VX_REQUIRED, {0}},
@@ -210,6 +225,8 @@ const struct vx_list vx_lists[] = {
                             "material-group-removed", "groupId", group_rules},
     [VX_BLEND_GROUPS] = {"blendGroups", "blend group", "blend-group-defined", "group",
                          "blend-group-removed", "groupId", group_rules},
+    [VX_PROTECTIONS] = {"protections", "protection", "protection-defined", "protection",
+                        "protection-removed", "protectionId", protection_rules},
     [VX_OBJECTS] = {"objects", "object", "object-added", "object", "object-removed", "objectId",
                     object_rules},
 };
@@ -249,6 +266,8 @@ enum vx_code vx_entry_row(enum vx_list_kind kind, const struct vx_value *entry,
     VX_TRY(vx_expect(entry, VX_MAP, error));
     VX_TRY(vx_get_row_id(kind, entry, "id", arena, &row->id, error));
     VX_TRY(follow(entry, vx_lists[kind].rules, error));
+    if (kind == VX_PROTECTIONS)
+        VX_TRY(vx_protection_box(entry, &(struct vx_box){0}, error));
     struct vx_value pairs[2 * sizeof block_rules / sizeof *block_rules], filled;
     struct vx_value presets = {VX_MAP, .items = pairs};
     for (const struct vx_rule *rule = vx_lists[kind].rules; rule->name; rule++) {

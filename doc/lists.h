@@ -9,6 +9,7 @@ enum vx_list_kind {
     VX_BLOCKSETS,
     VX_MATERIAL_GROUPS,
     VX_BLEND_GROUPS,
+    VX_PROTECTIONS,
     VX_OBJECTS, /* Each object layer has its own; the document has one of each before it. */
 };
 

@@ -6,7 +6,6 @@
 #include "doc/pack.h"
 
 enum {
-    MAX_MAP_BYTES = 64 << 10,
     MAX_MAP_DEPTH = 32,
 };
 
@@ -18,8 +17,8 @@ enum vx_code vx_map_bytes(const struct vx_value *map, struct vx_arena *arena, st
     struct vx_buf out = {0};
     vx_put_value(&out, map);
     enum vx_code code = VX_OK;
-    if (out.size > MAX_MAP_BYTES)
-        code = vx_fail(error, VX_TOO_LARGE, "larger than %d bytes", MAX_MAP_BYTES);
+    if (out.size > VX_MAX_MAP_BYTES)
+        code = vx_fail(error, VX_TOO_LARGE, "larger than %d bytes", VX_MAX_MAP_BYTES);
     else if (out.failed || !(*bytes = vx_arena_copy(arena, vx_buf_str(&out))).bytes)
         code = vx_out_of_memory(error);
     vx_buf_free(&out);

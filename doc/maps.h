@@ -4,6 +4,8 @@
 
 #include "doc/value.h"
 
+#define VX_MAX_MAP_BYTES (64 << 10)
+
 /* Checks the limits on such a map and gives its bytes, in `arena`. */
 enum vx_code vx_map_bytes(const struct vx_value *map, struct vx_arena *arena, struct vx_str *bytes,
                           struct vx_error *error);

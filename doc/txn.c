@@ -1,9 +1,10 @@
 #include "doc/txn.h"
 
+#include <inttypes.h>
+
 #include "doc/summary.h"
 
 enum {
-    MAX_CHUNKS_TOUCHED = 1 << 21,
     MAX_ALL_FIELDS_BYTES = 16 << 20,
 };
 
@@ -34,11 +35,12 @@ struct vx_buf *vx_txn_explain(struct vx_txn *txn, size_t count)
 
 enum vx_code vx_txn_touch(struct vx_txn *txn, double chunks)
 {
+    int64_t limit = vx_txn_limits(txn)->chunks;
     txn->chunks_touched += chunks;
-    if (txn->chunks_touched > MAX_CHUNKS_TOUCHED)
+    if (txn->chunks_touched > (double)limit)
         return vx_fail(txn->error, VX_TOO_LARGE,
-                       "the submit would touch %.0f chunks, and the limit is %d",
-                       txn->chunks_touched, MAX_CHUNKS_TOUCHED);
+                       "the submit would touch %.0f chunks, and the limit is %" PRId64,
+                       txn->chunks_touched, limit);
     txn->work->touched_chunks += (uint64_t)chunks;
     return vx_spend(txn->work, (size_t)chunks * VX_COST_LOOKUP);
 }
@@ -48,6 +50,14 @@ enum vx_code vx_txn_touch_content(struct vx_txn *txn, struct vx_part *tree, stru
     struct vx_summary content;
     VX_TRY(vx_summarize_box(tree, vx_keys_of(cells), txn->work, &content));
     return vx_txn_touch(txn, (double)content.leaves);
+}
+
+enum vx_code vx_txn_check_map(const struct vx_txn *txn, struct vx_str map)
+{
+    int64_t limit = vx_txn_limits(txn)->property_bytes;
+    return (int64_t)map.size > limit
+               ? vx_fail(txn->error, VX_TOO_LARGE, "larger than %" PRId64 " bytes", limit)
+               : VX_OK;
 }
 
 static enum vx_code check_size(struct vx_txn *txn)
@@ -70,6 +80,7 @@ static enum vx_code settle_name(struct vx_txn *txn, struct vx_layer *layer)
 enum vx_code vx_txn_add_layer(struct vx_txn *txn, struct vx_layer layer,
                               const struct vx_layer_fields *fields)
 {
+    VX_TRY(vx_within(vx_txn_check_map(txn, fields->properties), txn->error, "properties"));
     layer.handle = txn->is_mirror ? txn->handle : txn->doc->next_handle;
     if (layer.handle >= txn->doc->next_handle)
         txn->doc->next_handle = layer.handle + 1;
@@ -85,6 +96,8 @@ enum vx_code vx_txn_add_layer(struct vx_txn *txn, struct vx_layer layer,
 
 enum vx_code vx_txn_rewrite(struct vx_txn *txn, const struct vx_layer_fields *fields, bool *changed)
 {
+    if (!vx_str_equal(fields->properties, txn->layer->fields.properties))
+        VX_TRY(vx_within(vx_txn_check_map(txn, fields->properties), txn->error, "properties"));
     struct vx_layer after = *txn->layer;
     after.fields = *fields;
     VX_TRY(vx_change_tread_view(txn->change, txn->layer, &after, txn->work));

@@ -14,7 +14,8 @@ struct vx_txn {
     struct vx_work *work;
     struct vx_error *error;
     bool is_replay;
-    bool generates; /* Only the authority does, and only the first time. */
+    const struct vx_writer *writer; /* Of a new change by the authority, else NULL. */
+    bool generates;                 /* Only the authority does, and only the first time. */
     /* It replays what the authority has decided, on content that may be partly out of date. */
     bool is_mirror;
     const struct vx_area *area; /* Writes outside it are dropped. May be NULL. */
@@ -57,6 +58,14 @@ static inline struct vx_box vx_txn_keys(const struct vx_txn *txn)
 {
     return txn->area ? vx_area_keys(txn->area, txn->layer) : vx_all_keys();
 }
+
+static inline const struct vx_edit_limits *vx_txn_limits(const struct vx_txn *txn)
+{
+    return txn->writer ? txn->writer->limits : &vx_highest_edit_limits;
+}
+
+/* Checks the size of new `properties`, or of an entry. */
+enum vx_code vx_txn_check_map(const struct vx_txn *txn, struct vx_str map);
 
 /* Counts a command as applied, and gives the buffer for it. */
 struct vx_buf *vx_txn_emit(struct vx_txn *txn);
@@ -129,8 +138,8 @@ vx_command vx_cmd_chunks_replaced;
 
 /* cmd_entries.c. The first three serve for the list of their row. */
 vx_command vx_cmd_entry_added, vx_cmd_entry_defined, vx_cmd_entry_removed, vx_cmd_block_moved,
-    vx_cmd_blockset_added, vx_cmd_object_updated, vx_cmd_object_moved, vx_cmd_object_layer_added,
-    vx_cmd_object_layer_updated;
+    vx_cmd_blockset_added, vx_cmd_protection_defined, vx_cmd_object_updated, vx_cmd_object_moved,
+    vx_cmd_object_layer_added, vx_cmd_object_layer_updated;
 
 /* cmd_entries.c and cmd_templates.c: what a mirror makes of a command that brings an entry, and of
  * `template-defined`. */

@@ -103,7 +103,8 @@ static enum vx_code run_errand(struct vx_attempt *attempt, struct vx_doc **doc,
     if (errand->command)
         code = vx_within_item(code, work->error, "commands", 0);
     attempt->left_alone = carry.forces ? 0 : carry.left_alone;
-    return vx_change_end(change, doc, vx_deeds[errand->deed].action, code, work);
+    code = vx_change_end(change, doc, vx_deeds[errand->deed].action, code, work);
+    return vx_hold_to(attempt->writer, doc, change, code, work);
 }
 
 static enum vx_code read_group(struct vx_attempt *attempt, struct vx_error *error)
@@ -130,8 +131,9 @@ enum vx_code vx_attempt(struct vx_attempt *attempt, struct vx_doc **doc, struct 
         return vx_fail_at(work->error, "ifRevision", VX_CONFLICT,
                           "the document is at revision %" PRIu64 ", not %" PRIu64, attempt->base,
                           expected);
-    VX_TRY(commands ? vx_apply(doc, commands->items, commands->size, change, work)
-                    : run_errand(attempt, doc, change, work));
+    VX_TRY(commands
+               ? vx_apply_as(attempt->writer, doc, commands->items, commands->size, change, work)
+               : run_errand(attempt, doc, change, work));
     return make_fit(doc, change, work);
 }
 

@@ -5,6 +5,7 @@
 #include "sync/deeds.h"
 
 struct vx_attempt {
+    struct vx_writer *writer;
     struct vx_errand errand;       /* Its deed says what kind of submit this is. */
     const struct vx_value *fields; /* Of the message, or the request's parameters. */
     uint64_t base;                 /* The revision that it meets, */

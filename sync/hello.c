@@ -47,6 +47,7 @@ static void put_rejections(struct vx_buf *out, const struct vx_peer *peer)
 static enum vx_code send_welcome(struct vx_session *session)
 {
     struct vx_buf *out = &session->hub->message;
+    const struct vx_limits *limits = &session->hub->limits;
     char epoch[VX_EPOCH_TEXT_BYTES];
     vx_epoch_text(session->authority, epoch);
     vx_put_message(out, "welcome", 8);
@@ -58,11 +59,11 @@ static enum vx_code send_welcome(struct vx_session *session)
     vx_put_uint(vx_key(out, "seq"), session->peer->row.seq);
     put_rejections(vx_key(out, "rejected"), session->peer);
     vx_put_map(vx_key(out, "limits"), 5);
-    vx_put_uint(vx_key(out, "messageBytes"), VX_MAX_MESSAGE_BYTES);
-    vx_put_uint(vx_key(out, "nesting"), VX_MAX_NESTING);
+    vx_put_int(vx_key(out, "messageBytes"), limits->message_bytes);
+    vx_put_int(vx_key(out, "nesting"), limits->nesting);
     vx_put_uint(vx_key(out, "submitsInFlight"), VX_MAX_IN_FLIGHT);
     vx_put_uint(vx_key(out, "frameBytes"), VX_MAX_FRAME_BYTES);
-    vx_put_uint(vx_key(out, "presenceBytes"), VX_MAX_PRESENCE_BYTES);
+    vx_put_int(vx_key(out, "presenceBytes"), limits->presence_bytes);
     VX_TRY(vx_outbox_send(session));
     session->outbox.items->revision = 0; /* It comes before the revisions that a peer missed. */
     return VX_OK;

@@ -20,13 +20,27 @@ struct vx_hub *vx_hub_new(struct vx_host *host, struct vx_store *store,
         hub->host = host;
         hub->store = store;
         hub->policy = policy;
+        hub->limits = (struct vx_limits){.edit = vx_highest_edit_limits,
+                                         .message_bytes = VX_MAX_MESSAGE_BYTES,
+                                         .nesting = VX_MAX_NESTING,
+                                         .presence_bytes = VX_MAX_PRESENCE_BYTES,
+                                         .connections = VX_MAX_CONNECTIONS,
+                                         .user_connections = VX_MAX_CONNECTIONS,
+                                         .submit_rate = VX_MAX_SUBMIT_RATE,
+                                         .hello_seconds = VX_MAX_HELLO_SECONDS};
         hub->journal.open = 1;
     }
     return hub;
 }
 
+struct vx_limits *vx_hub_limits(struct vx_hub *hub)
+{
+    return &hub->limits;
+}
+
 void vx_hub_flush(struct vx_hub *hub)
 {
+    vx_shares_next_round(hub);
     /* Authorities are freed only here, where no caller can still be using one. */
     if (hub->sweep_due || hub->stopping) {
         hub->sweep_due = false;
@@ -48,6 +62,7 @@ void vx_hub_tick(struct vx_hub *hub)
         vx_authority_tick(authority, now_ms);
     if (now_ms - hub->pruned_ms >= PRUNING_MS)
         vx_rules_prune(hub, hub->pruned_ms = now_ms);
+    vx_shares_tick(hub, now_ms);
     hub->sweep_due = true;
 }
 
@@ -70,6 +85,7 @@ bool vx_hub_stop_failed(const struct vx_hub *hub)
 void vx_hub_free(struct vx_hub *hub)
 {
     vx_rules_prune(hub, INT64_MAX);
+    vx_shares_free(&hub->shares);
     vx_journal_free(&hub->journal);
     vx_change_free(&hub->change);
     vx_buf_free(&hub->result);

@@ -4,11 +4,14 @@
 #include "doc/apply.h"
 #include "sync/journal.h"
 #include "sync/server.h"
+#include "sync/share.h"
 
 struct vx_hub {
     struct vx_host *host;
     struct vx_store *store;
     struct vx_checkpoint_policy policy;
+    struct vx_limits limits;
+    struct vx_shares shares;
     struct vx_journal journal;
     struct vx_authority *authorities; /* By name. */
     struct vx_session *sessions;

@@ -4,9 +4,9 @@
 
 #include <utlist.h>
 
-/* A session keeps the memory of a frame up to this size for the next one. */
 enum {
-    SMALL_FRAME_BYTES = 1024
+    SMALL_FRAME_BYTES = 1024, /* A session keeps the memory of such a frame for the next one. */
+    LARGE_FRAME_BYTES = 128 << 10,
 };
 
 static size_t memory_of(const struct vx_frame *frame)
@@ -40,9 +40,24 @@ static void free_frame(struct vx_frame *frame)
     free(frame);
 }
 
-void vx_inbox_pop(struct vx_inbox *inbox)
+bool vx_inbox_needs_room(const struct vx_inbox *inbox)
+{
+    const struct vx_frame *frame = inbox->partial;
+    return frame && frame->bytes.size > LARGE_FRAME_BYTES && !frame->has_room;
+}
+
+unsigned vx_inbox_rooms(const struct vx_inbox *inbox)
+{
+    unsigned rooms = inbox->partial && inbox->partial->has_room;
+    for (const struct vx_frame *frame = inbox->frames; frame; frame = frame->next)
+        rooms += frame->has_room;
+    return rooms;
+}
+
+bool vx_inbox_pop(struct vx_inbox *inbox)
 {
     struct vx_frame *frame = inbox->frames;
+    bool had_room = frame->has_room;
     bool small = frame->bytes.capacity <= SMALL_FRAME_BYTES;
     DL_DELETE(inbox->frames, frame);
     inbox->queued_bytes -= inbox->frames ? memory_of(inbox->frames) : 0;
@@ -55,6 +70,7 @@ void vx_inbox_pop(struct vx_inbox *inbox)
     (small ? vx_arena_reset : vx_arena_free)(&inbox->arena);
     inbox->decoded = false;
     inbox->next_message = 0;
+    return had_room;
 }
 
 void vx_inbox_free(struct vx_inbox *inbox)

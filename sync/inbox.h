@@ -7,6 +7,7 @@ struct vx_frame {
     struct vx_frame *prev, *next;
     enum vx_spelling spelling;
     struct vx_buf bytes;
+    bool has_room; /* It is large, and counts against its user's share. */
 };
 
 struct vx_inbox {
@@ -24,7 +25,13 @@ struct vx_inbox {
 enum vx_code vx_inbox_add(struct vx_inbox *inbox, enum vx_spelling spelling, struct vx_str piece,
                           bool is_last, size_t limit, struct vx_error *error);
 
-/* Drops the first frame. */
-void vx_inbox_pop(struct vx_inbox *inbox);
+/* Whether the frame that is arriving is large, and has no room yet. */
+bool vx_inbox_needs_room(const struct vx_inbox *inbox);
+
+/* How many of its frames have room. */
+unsigned vx_inbox_rooms(const struct vx_inbox *inbox);
+
+/* Drops the first frame, and says whether that had room. */
+bool vx_inbox_pop(struct vx_inbox *inbox);
 
 void vx_inbox_free(struct vx_inbox *inbox);

@@ -45,6 +45,9 @@ static enum vx_code decode(struct vx_session *session, struct vx_error *error)
     if (!session->is_call || (frame->bytes.size && !session->is_raw))
         VX_TRY(vx_decode(frame->spelling, vx_buf_str(&frame->bytes), &inbox->arena, &inbox->value,
                          error));
+    int nesting = (int)session->hub->limits.nesting;
+    if (nesting < VX_MAX_NESTING && vx_value_depth(&inbox->value) > (unsigned)nesting)
+        return vx_fail(error, VX_TOO_LARGE, "nested more than %d deep", nesting);
     inbox->decoded = true;
     return VX_OK;
 }
@@ -99,27 +102,31 @@ void vx_session_handled(struct vx_session *session, enum vx_code code, const str
     } else {
         session->horizon = session->awaited_round = 0;
         if (++session->inbox.next_message >= message_count(session))
-            vx_inbox_pop(&session->inbox);
+            vx_share_return_room(session, vx_inbox_pop(&session->inbox));
     }
 }
 
 void vx_session_pump(struct vx_session *session)
 {
     while (session->inbox.frames && !session->ended && !session->waiting &&
-           !session->busy[VX_INPUT] && !vx_outbox_is_full(&session->outbox)) {
+           !session->busy[VX_INPUT] && !vx_outbox_is_full(&session->outbox) &&
+           vx_share_has_turn(session)) {
         /* Its next output gives it a new turn. */
         if ((session->budget_ns -= VX_COST_LOOKUP) < 0) {
             vx_session_wake(session);
             return;
         }
-        vx_session_handled(session, handle_next(session), &session->error);
+        int64_t budget_ns = session->budget_ns;
+        enum vx_code code = handle_next(session);
+        vx_share_charge(session, VX_COST_PART + budget_ns - session->budget_ns);
+        vx_session_handled(session, code, &session->error);
     }
 }
 
 void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, struct vx_str piece,
                         bool is_last)
 {
-    size_t limit = VX_MAX_MESSAGE_BYTES;
+    size_t limit = (size_t)session->hub->limits.message_bytes;
     if (session->ended)
         return;
     if (!session->admitted && !session->is_call) {
@@ -130,10 +137,13 @@ void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, s
         vx_session_end(session, &session->error);
     } else if (is_last) {
         vx_session_pump(session);
+    } else if (vx_inbox_needs_room(&session->inbox)) {
+        vx_share_ask_room(session);
     }
 }
 
 bool vx_session_wants_input(const struct vx_session *session)
 {
-    return session->inbox.queued_bytes < READ_AHEAD_BYTES || session->ended;
+    return session->ended || (session->inbox.queued_bytes < READ_AHEAD_BYTES &&
+                              !vx_inbox_needs_room(&session->inbox));
 }

@@ -30,6 +30,8 @@ static void weigh(struct vx_outbox *outbox, struct vx_item *item, size_t bytes)
     item->weight += bytes;
     outbox->in_flight++;
     outbox->weight += bytes;
+    if (outbox->users_weight)
+        *outbox->users_weight += bytes;
 }
 
 enum vx_code vx_outbox_take(struct vx_session *session, struct vx_buf *spelled)
@@ -77,6 +79,8 @@ void vx_outbox_pop(struct vx_outbox *outbox)
     DL_DELETE(outbox->items, item);
     outbox->in_flight -= item->answers;
     outbox->weight -= item->weight;
+    if (outbox->users_weight)
+        *outbox->users_weight -= item->weight;
     vx_doc_release(item->doc);
     vx_buf_free(&item->bytes);
     free(item);
@@ -84,5 +88,7 @@ void vx_outbox_pop(struct vx_outbox *outbox)
 
 bool vx_outbox_is_full(const struct vx_outbox *outbox)
 {
-    return outbox->in_flight >= VX_MAX_IN_FLIGHT || outbox->weight >= VX_MAX_OUTBOX_BYTES;
+    return outbox->in_flight >= VX_MAX_IN_FLIGHT || outbox->weight >= VX_MAX_OUTBOX_BYTES ||
+           (outbox->weight && outbox->users_weight &&
+            *outbox->users_weight >= VX_MAX_USERS_OUTBOX_BYTES);
 }

@@ -34,6 +34,7 @@ struct vx_outbox {
     struct vx_item *items;
     unsigned in_flight;
     size_t weight;
+    size_t *users_weight; /* That of all its user's outboxes. NULL until the user is known. */
 };
 
 /* The functions that add fill in `session->error` if they fail. */

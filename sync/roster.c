@@ -87,11 +87,12 @@ static enum vx_code set_state(struct vx_session *session, const struct vx_value 
     size_t start = out->size;
     vx_put_value(out, state ? state : &(struct vx_value){.type = VX_NIL});
     size_t size = out->size - start;
-    if (size > VX_MAX_PRESENCE_BYTES) {
+    int limit = (int)session->hub->limits.presence_bytes;
+    if (size > (size_t)limit) {
         vx_buf_reset(out);
         return vx_fail_at(&session->error, "state", VX_TOO_LARGE,
                           "takes %zu bytes as MessagePack, and a presence may take %d", size,
-                          VX_MAX_PRESENCE_BYTES);
+                          limit);
     }
     VX_TRY(rewrite(session, &member->state));
     if (!vx_roster_hides(session))

@@ -233,7 +233,8 @@ static bool give_turns(struct vx_roster *roster, int64_t now_ms)
 
 int64_t vx_hub_publish(struct vx_hub *hub)
 {
-    int64_t now_ms = hub->rosters_with_news ? vx_now_ms(hub) : 0, soonest_ms = 0;
+    int64_t now_ms = hub->rosters_with_news ? vx_now_ms(hub) : 0;
+    int64_t soonest_ms = hub->shares.pause_ms;
     struct vx_roster *roster = NULL, *next = NULL;
     DL_FOREACH_SAFE(hub->rosters_with_news, roster, next) {
         if (!remainder_ms(roster->paused_ms, roster->pause_ms, now_ms) &&

@@ -32,11 +32,15 @@ enum vx_code vx_hub_load_rules(struct vx_hub *hub, struct vx_error *error);
 /* Ends the sessions and stages whose tokens no longer hold. Call it when a secret has changed. */
 void vx_hub_check_grants(struct vx_hub *hub);
 
+/* They start as high as they go. Set them before the first session. */
+struct vx_limits *vx_hub_limits(struct vx_hub *hub);
+
 /* Starts the next commit if there is one to make, and lets go of what is finished. */
 void vx_hub_flush(struct vx_hub *hub);
 
 /* Wakes the sessions whose turn it is to hear of peers and presence. Call it before the loop
- * sleeps. Gives the milliseconds after which to call it again, or 0 if nobody waits for a turn. */
+ * sleeps. Gives the milliseconds after which to call it and vx_hub_flush again, or 0 if nobody
+ * waits for a turn. */
 int64_t vx_hub_publish(struct vx_hub *hub);
 
 /* Looks at what is due. Call it about once a second. */
@@ -86,6 +90,9 @@ void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, s
                         bool is_last);
 
 bool vx_session_wants_input(const struct vx_session *session);
+
+/* Whether it has shown a good token. */
+bool vx_session_is_known(const struct vx_session *session);
 
 /* Takes no more input. What the session still owes goes out, and then `error`. */
 void vx_session_end(struct vx_session *session, const struct vx_error *error);

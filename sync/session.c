@@ -38,6 +38,7 @@ struct vx_session *vx_session_open(struct vx_hub *hub, struct vx_str name, void 
     session->connection = connection;
     session->spelling = VX_JSON;
     session->number = ++hub->sessions_opened;
+    session->writer = (struct vx_writer){&hub->limits.edit, .bans.user = session->grant.user};
     session->opened_ms = vx_now_ms(hub);
     if (vx_check_doc_name(name, &session->error) == VX_OK)
         memcpy(session->name, name.bytes, name.size);
@@ -68,6 +69,8 @@ enum vx_code vx_session_verify(struct vx_session *session, struct vx_str token,
     session->budget_ns -= VERIFYING_NS;
     VX_TRY(host->verify(host, token, grant, &session->error));
     VX_TRY(vx_check_grant(session->hub, grant, &session->error));
+    if (!session->share)
+        VX_TRY(vx_share_join(session, grant));
     return session->name[0] ? vx_check_cover(grant, session->name, &session->error) : VX_OK;
 }
 
@@ -113,6 +116,11 @@ const struct vx_grant *vx_session_permit(struct vx_session *session, struct vx_s
     if (!session->admitted)
         vx_session_end(session, &session->error);
     return session->admitted ? &session->grant : NULL;
+}
+
+bool vx_session_is_known(const struct vx_session *session)
+{
+    return session->share;
 }
 
 void vx_session_wake(struct vx_session *session)
@@ -197,9 +205,12 @@ static bool free_if_done(struct vx_session *session)
     if (session->connection || session->busy[VX_INPUT] || session->busy[VX_OUTPUT])
         return false;
     DL_DELETE2(session->hub->sessions, session, in_hub.prev, in_hub.next);
+    vx_share_return_room(session, vx_inbox_rooms(&session->inbox));
     vx_inbox_free(&session->inbox);
     vx_feed_free(&session->feed);
     vx_buf_free(&session->tour.names);
+    vx_bans_free(&session->writer.bans);
+    vx_share_leave(session);
     free(session);
     return true;
 }
@@ -208,6 +219,7 @@ void vx_session_close(struct vx_session *session)
 {
     session->connection = NULL;
     session->ended = true;
+    vx_share_hang_up(session);
     vx_session_leave(session);
     free_if_done(session);
 }
@@ -227,13 +239,14 @@ void vx_session_task_done(struct vx_session *session, enum vx_side side, enum vx
 
 void vx_session_tick(struct vx_session *session, int64_t now_ms)
 {
+    int hello_seconds = (int)session->hub->limits.hello_seconds;
     struct vx_error error;
     if (now_ms >= session->grant.expires_ms)
         vx_session_check_grant(session);
     if (session->hub->stopping)
         vx_error_set(&error, VX_BUSY, "the server is stopping");
-    else if (!session->admitted && now_ms - session->opened_ms >= VX_HELLO_TIMEOUT_MS)
-        vx_error_set(&error, VX_INVALID, "no hello came within %d s", VX_HELLO_TIMEOUT_MS / 1000);
+    else if (!session->admitted && now_ms - session->opened_ms >= 1000 * (int64_t)hello_seconds)
+        vx_error_set(&error, VX_INVALID, "no hello came within %d s", hello_seconds);
     else if (!session->peer || session->ended || vx_pulse_tick(session, now_ms) == VX_OK)
         return;
     else

@@ -14,6 +14,7 @@
 #include "sync/limits.h"
 #include "sync/outbox.h"
 #include "sync/pulse.h"
+#include "sync/share.h"
 
 enum vx_side {
     VX_INPUT,
@@ -35,7 +36,7 @@ struct vx_tour {
 struct vx_session {
     struct vx_hub *hub;
     void *connection; /* NULL once it is closed. */
-    struct vx_session_links in_hub, in_authority, in_waiting;
+    struct vx_session_links in_hub, in_authority, in_waiting, in_line[VX_LINES];
     char name[VX_MAX_DOC_NAME_BYTES + 1];
     enum vx_spelling spelling;
     bool is_call;
@@ -49,6 +50,9 @@ struct vx_session {
     bool admitted, found_log_down;
     struct vx_grant grant;
     struct vx_authority *authority;
+    struct vx_share *share; /* Since its first good token. */
+    unsigned lines;         /* A bit for each of the share's lines that it stands in. */
+    struct vx_writer writer;
     struct vx_pending_action *action; /* What the message at hand has in the admin log. */
     bool created;          /* It has had the document created, and not yet been told so. */
     struct vx_peer *peer;  /* Since its `welcome`. */
@@ -87,6 +91,13 @@ static inline struct vx_work vx_session_work(struct vx_session *session)
                                 authority && authority->stored ? &authority->stored->source : NULL,
                             .budget_ns = session->budget_ns,
                             .error = &session->error};
+}
+
+/* For the message at hand, on the loop or in its task. */
+static inline struct vx_writer *vx_session_writer(struct vx_session *session)
+{
+    session->writer.is_admin = session->grant.role == VX_ADMIN;
+    return &session->writer;
 }
 
 static inline void vx_session_charge(struct vx_session *session, const struct vx_work *work)

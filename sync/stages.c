@@ -104,6 +104,7 @@ struct putting {
     struct vx_task task;
     struct vx_request request;
     const struct vx_value *commands;
+    struct vx_writer *writer;
     struct vx_stage *stage;
     struct vx_doc *doc;
     uint64_t unsaved_bytes;
@@ -113,8 +114,8 @@ static enum vx_code put(struct vx_task *task)
 {
     struct putting *putting = (struct putting *)task;
     struct vx_change change = {0};
-    enum vx_code code = vx_apply(&putting->doc, putting->commands->items, putting->commands->size,
-                                 &change, &task->work);
+    enum vx_code code = vx_apply_as(putting->writer, &putting->doc, putting->commands->items,
+                                    putting->commands->size, &change, &task->work);
     vx_change_free(&change);
     VX_TRY(code);
     if ((putting->unsaved_bytes += task->work.grown_bytes) < UNSAVED_BYTES)
@@ -157,6 +158,7 @@ enum vx_code vx_serve_stage_put(struct vx_session *session, const struct vx_requ
     putting->task.work.spills = true;
     putting->request = *request;
     putting->commands = commands;
+    putting->writer = vx_session_writer(session);
     putting->stage = stage;
     putting->doc = vx_doc_retain(stage->doc);
     putting->unsaved_bytes = stage->unsaved_bytes;

@@ -59,6 +59,7 @@ static enum vx_code written(struct vx_task *task)
     struct vx_session *session = task->session;
     enum vx_code code = task->code;
     authority->writing = false;
+    vx_share_yield(session);
     if (writing->submit.stage)
         writing->submit.stage->busy = false;
     /* A session that has ended may have a successor, which was told that this is not settled. */
@@ -86,6 +87,7 @@ static enum vx_code written(struct vx_task *task)
 static enum vx_code run_on_worker(struct vx_session *session, const struct vx_submit *submit)
 {
     struct writing *writing = NULL;
+    VX_TRY(vx_share_await_worker(session));
     VX_TRY(vx_session_task(session, VX_INPUT, sizeof *writing, write_on_worker, written, &writing));
     writing->task.work.spills = true;
     writing->submit = *submit;
@@ -127,6 +129,7 @@ static enum vx_code prepare(struct vx_session *session, struct vx_submit *submit
         return vx_authority_ready(authority, &session->error);
     if (authority->settings.frozen)
         VX_TRY(vx_session_require(session, VX_ADMIN, "the document is frozen, so an edit"));
+    submit->attempt.writer = vx_session_writer(session);
     submit->attempt.base = authority->revision;
     submit->attempt.edited = authority->edited_revision;
     errand->stored = authority->stored;
@@ -163,6 +166,7 @@ static enum vx_code run(struct vx_session *session, struct vx_submit *submit)
     struct vx_authority *authority = session->authority;
     struct vx_change *change = &session->hub->change;
     const struct vx_value *fields = submit->attempt.fields;
+    VX_TRY(vx_share_await_submit(session));
     if (vx_writers_wait(authority))
         return VX_WAIT;
     if (!submit->is_repeat && submit->seq && submit->seq != submit->peer->row.seq + 1)
@@ -185,6 +189,8 @@ static enum vx_code run(struct vx_session *session, struct vx_submit *submit)
     code = code == VX_SLOW ? run_on_worker(session, submit)
                            : vx_settle(session, submit, code, change, vx_work_weight(&work));
     vx_change_reset(change);
+    if (code != VX_WAIT)
+        vx_share_count_submit(session);
     return code;
 }
 

@@ -41,8 +41,10 @@ static void finish_task(struct vx_job *job)
         vx_sweep_note_task(authority, task->cohort);
         vx_authority_resume(authority);
     }
-    if (task->session)
+    if (task->session) {
+        vx_share_return_worker(task->session);
         vx_session_task_done(task->session, task->side, code, &task->error);
+    }
     free(task);
 }
 
@@ -95,6 +97,8 @@ bool vx_has_worker(const struct vx_authority *authority)
 
 enum vx_code vx_await_worker(struct vx_session *session)
 {
+    if (session->authority)
+        VX_TRY(vx_share_await_worker(session));
     session->awaits_worker = session->authority && !vx_has_worker(session->authority);
     return session->awaits_worker ? VX_WAIT : VX_OK;
 }
@@ -106,8 +110,10 @@ static void count_in(struct vx_task *task)
         task->authority->tasks++;
         task->cohort = task->authority->upkeep.cohort;
     }
-    if (task->session)
+    if (task->session) {
         task->session->busy[task->side] = true;
+        vx_share_take_worker(task->session);
+    }
 }
 
 enum vx_code vx_task_start(struct vx_task *task)

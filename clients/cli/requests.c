@@ -116,6 +116,7 @@ static const struct {
     {"blocksets", "blockset", NULL},
     {"materialGroups", "material group", NULL},
     {"blendGroups", "blend group", NULL},
+    {"protections", "protection", NULL},
 };
 
 static void describe_lists(const json_t *info)

@@ -41,7 +41,7 @@ const char *vx_take_id(struct vx_import *import, unsigned kind, struct vx_str wa
 
 enum vx_code vx_layers_begin(struct vx_import *import, struct vx_error *error)
 {
-    for (unsigned kind = 0; kind < VX_LAYER_KINDS + VX_DOC_LISTS; kind++) {
+    for (unsigned kind = 0; kind < VX_LAYER_KINDS + VX_PROTECTIONS; kind++) {
         const char *name = kind < VX_LAYER_KINDS ? vx_layer_kinds[kind].list
                                                  : vx_lists[kind - VX_LAYER_KINDS].name;
         const struct vx_value *list = NULL;

@@ -49,6 +49,11 @@ void vx_replica_put_frame(struct vx_replica *replica, struct vx_buf *out)
         put_hello(replica, out);
         return;
     }
+    /* A presence from before the welcome may be past its limits. */
+    struct vx_error ignored;
+    line->owes_presence =
+        line->owes_presence && replica->presence.size <= replica->queue.max_presence_bytes &&
+        !vx_queue_is_too_deep(&replica->queue, vx_buf_str(&replica->presence), &ignored);
     size_t mark = vx_open_array(out);
     size_t count = (size_t)line->owes_token + line->owes_presence + line->owes_check;
     if (line->owes_token)

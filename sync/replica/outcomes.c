@@ -39,8 +39,10 @@ static void settle(struct vx_replica *replica, uint64_t seq, const struct vx_cau
            queue->submits->seq <= seq) {
         vx_view_settle(&replica->view, queue);
         struct vx_operation *submit = vx_queue_pop_submit(queue);
+        struct vx_cause withheld = {.blame = VX_BLAME_REFUSAL};
         if (submit->seq == seq && cause)
-            tell_failure(replica, submit, cause);
+            tell_failure(replica, submit,
+                         vx_queue_withholds(queue, submit, &withheld.error) ? &withheld : cause);
         else
             vx_notify(replica,
                       (struct vx_event){VX_EVENT_SUBMITTED, .tag = submit->tag,
@@ -101,12 +103,12 @@ enum vx_code vx_take_response(struct vx_replica *replica, const struct vx_value 
 {
     const struct vx_queue *queue = &replica->queue;
     const struct vx_value *refusal = vx_field(message, "error");
-    struct vx_cause cause;
+    struct vx_cause cause = {.blame = VX_BLAME_REFUSAL};
     uint64_t id = 0;
     VX_TRY(vx_get_count(message, "id", VX_REQUIRED, &id, fault));
     if (queue->requests == queue->next_request || queue->requests->ordinal != id)
         return vx_fail_at(fault, "id", VX_INVALID, "is not that of the oldest open request");
-    if (refusal)
+    if (refusal && !vx_queue_withholds(queue, queue->requests, &cause.error))
         VX_TRY(vx_read_cause(refusal, &cause, fault));
     replica->line.is_productive = true;
     end_request(replica, refusal ? &cause : NULL, vx_field(message, "result"));
@@ -132,6 +134,8 @@ static enum vx_code take_limits(struct vx_queue *queue, const struct vx_value *l
                                 struct vx_error *fault)
 {
     VX_TRY(vx_get_count(limits, "messageBytes", VX_REQUIRED, &queue->max_message_bytes, fault));
+    VX_TRY(vx_get_count(limits, "nesting", VX_REQUIRED, &queue->max_nesting, fault));
+    VX_TRY(vx_get_count(limits, "presenceBytes", VX_REQUIRED, &queue->max_presence_bytes, fault));
     return vx_get_int(limits, "submitsInFlight", VX_REQUIRED, 1, INT32_MAX,
                       (int64_t *)&queue->max_in_flight, fault);
 }

@@ -18,8 +18,10 @@ enum {
 
 void vx_queue_init(struct vx_queue *queue, bool inherits_seq)
 {
-    *queue =
-        (struct vx_queue){.max_message_bytes = VX_MAX_MESSAGE_BYTES, .inherits_seq = inherits_seq};
+    *queue = (struct vx_queue){.max_message_bytes = VX_MAX_MESSAGE_BYTES,
+                               .max_nesting = VX_MAX_NESTING,
+                               .max_presence_bytes = VX_MAX_PRESENCE_BYTES,
+                               .inherits_seq = inherits_seq};
 }
 
 void vx_queue_free(struct vx_queue *queue)
@@ -30,19 +32,51 @@ void vx_queue_free(struct vx_queue *queue)
         free(vx_queue_pop_request(queue));
 }
 
-enum vx_code vx_queue_encode(const struct vx_value *value, struct vx_buf *out,
-                             struct vx_error *error)
+static enum vx_code check_depth(const struct vx_queue *queue, const struct vx_value *value,
+                                struct vx_error *error)
 {
-    if (vx_value_depth(value) + ENVELOPE_DEPTH > VX_MAX_NESTING)
-        return vx_fail(error, VX_TOO_LARGE, "nested more than %d deep in its message",
-                       VX_MAX_NESTING);
+    return vx_value_depth(value) + ENVELOPE_DEPTH > queue->max_nesting
+               ? vx_fail(error, VX_TOO_LARGE, "nested more than %" PRIu64 " deep in its message",
+                         queue->max_nesting)
+               : VX_OK;
+}
+
+enum vx_code vx_queue_encode(const struct vx_queue *queue, const struct vx_value *value,
+                             struct vx_buf *out, struct vx_error *error)
+{
+    VX_TRY(check_depth(queue, value, error));
     vx_put_value(out, value);
     return vx_buf_check(out, error);
 }
 
-static size_t message_bytes(struct vx_str name, struct vx_str body)
+static enum vx_code check_size(const struct vx_queue *queue, const struct vx_operation *operation,
+                               struct vx_error *error)
 {
-    return ENVELOPE_BYTES + name.size + body.size;
+    size_t bytes = ENVELOPE_BYTES + operation->name.size + operation->body.size;
+    return bytes > queue->max_message_bytes
+               ? vx_fail(error, VX_TOO_LARGE,
+                         "this makes a message of %zu bytes, and the server takes %" PRIu64, bytes,
+                         queue->max_message_bytes)
+               : VX_OK;
+}
+
+bool vx_queue_is_too_deep(const struct vx_queue *queue, struct vx_str body, struct vx_error *error)
+{
+    struct vx_arena arena = {0};
+    struct vx_value value;
+    struct vx_error ignored;
+    bool is_too_deep = queue->max_nesting < VX_MAX_NESTING &&
+                       vx_value_parse(body, &arena, &value, &ignored) == VX_OK &&
+                       check_depth(queue, &value, error) != VX_OK;
+    vx_arena_free(&arena);
+    return is_too_deep;
+}
+
+bool vx_queue_withholds(const struct vx_queue *queue, const struct vx_operation *operation,
+                        struct vx_error *error)
+{
+    return check_size(queue, operation, error) != VX_OK ||
+           vx_queue_is_too_deep(queue, operation->body, error);
 }
 
 static size_t memory_of(const struct vx_operation *operation)
@@ -53,10 +87,7 @@ static size_t memory_of(const struct vx_operation *operation)
 static enum vx_code add(struct vx_queue *queue, struct vx_operation **list,
                         struct vx_operation like, struct vx_error *error)
 {
-    if (message_bytes(like.name, like.body) > queue->max_message_bytes)
-        return vx_fail(error, VX_TOO_LARGE,
-                       "this makes a message of %zu bytes, and the server takes %" PRIu64,
-                       message_bytes(like.name, like.body), queue->max_message_bytes);
+    VX_TRY(check_size(queue, &like, error));
     if (queue->bytes >= MAX_OPEN_BYTES)
         return vx_fail(error, VX_BUSY, "%d MiB are waiting for the server already",
                        MAX_OPEN_BYTES >> 20);
@@ -193,7 +224,13 @@ void vx_queue_put(struct vx_queue *queue, struct vx_buf *out, size_t mark, size_
     for (struct vx_operation *next = NULL; (next = next_to_send(queue)); ++*count) {
         bool is_submit = next == queue->next_submit;
         size_t start = out->size;
-        (is_submit ? put_submit : put_request)(out, next);
+        struct vx_error ignored;
+        struct vx_operation blank = {.ordinal = next->ordinal,
+                                     .seq = next->seq,
+                                     .name = vx_str(""),
+                                     .body = vx_str(VX_EMPTY_MAP)};
+        (is_submit ? put_submit
+                   : put_request)(out, vx_queue_withholds(queue, next, &ignored) ? &blank : next);
         if (*count && out->size - mark > room) {
             out->size = start;
             return;

@@ -32,7 +32,7 @@ struct vx_queue {
     /* Earlier clients may have used any number, so new submits get theirs at the first welcome. */
     bool inherits_seq;
     bool is_held; /* No submit may be sent. */
-    uint64_t max_message_bytes, max_in_flight;
+    uint64_t max_message_bytes, max_nesting, max_presence_bytes, max_in_flight;
     size_t submit_count, bytes;
 };
 
@@ -40,8 +40,14 @@ void vx_queue_init(struct vx_queue *queue, bool inherits_seq);
 void vx_queue_free(struct vx_queue *queue);
 
 /* Refuses a value on which the server would hang up, and else appends it to `out`. */
-enum vx_code vx_queue_encode(const struct vx_value *value, struct vx_buf *out,
-                             struct vx_error *error);
+enum vx_code vx_queue_encode(const struct vx_queue *queue, const struct vx_value *value,
+                             struct vx_buf *out, struct vx_error *error);
+
+/* What was queued before the server told its limits may be past them. It then goes out as a blank
+ * that the server refuses in its turn, and this gives the real cause. */
+bool vx_queue_withholds(const struct vx_queue *queue, const struct vx_operation *operation,
+                        struct vx_error *error);
+bool vx_queue_is_too_deep(const struct vx_queue *queue, struct vx_str body, struct vx_error *error);
 
 enum vx_code vx_queue_submit(struct vx_queue *queue, struct vx_str group, struct vx_str commands,
                              uint64_t tag, struct vx_error *error);

@@ -108,7 +108,7 @@ static enum vx_code encode(struct vx_replica *replica, const struct vx_value *va
     }
     VX_TRY(vx_expect(value, type, error));
     vx_buf_reset(&replica->encoded);
-    return vx_queue_encode(value, &replica->encoded, error);
+    return vx_queue_encode(&replica->queue, value, &replica->encoded, error);
 }
 
 enum vx_code vx_replica_submit(struct vx_replica *replica, const struct vx_value *commands,
@@ -135,10 +135,10 @@ enum vx_code vx_replica_set_presence(struct vx_replica *replica, const struct vx
                                      struct vx_error *error)
 {
     VX_TRY(encode(replica, state, VX_MAP, error));
-    if (replica->encoded.size > VX_MAX_PRESENCE_BYTES ||
+    if (replica->encoded.size > replica->queue.max_presence_bytes ||
         vx_value_depth(state) > VX_MAX_PRESENCE_NESTING)
         return vx_fail(error, VX_TOO_LARGE, "a presence may take %d bytes, and nest %d deep",
-                       VX_MAX_PRESENCE_BYTES, VX_MAX_PRESENCE_NESTING);
+                       (int)replica->queue.max_presence_bytes, VX_MAX_PRESENCE_NESTING);
     struct vx_buf old = replica->presence;
     replica->line.owes_presence |= !vx_str_equal(vx_buf_str(&old), vx_buf_str(&replica->encoded));
     replica->presence = replica->encoded;

@@ -48,7 +48,9 @@ for (const way of WAYS) {
       const { doc, call } = await startScene(t);
       await doc.submit(addLayer("empty"), shiftLayer("empty", at(1, 2, 3)));
       const { layers, ...rest } = await call("info");
-      const lists = { objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [] };
+      const lists = {
+        objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [], protections: [],
+      };
       assert.deepEqual(rest, { name: "world", revision: 3, ...lists });
       assert.deepEqual(
         layers.map(({ id, order, voxelCount }) => [id, order, voxelCount]),

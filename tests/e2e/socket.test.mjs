@@ -24,7 +24,9 @@ for (const spelling of SPELLINGS) {
       assert.deepEqual(inbound, { messageBytes: 2 ** 24, nesting: 64, submitsInFlight: 1024, presenceBytes: 4096 });
       assert.ok(frameBytes <= 2 ** 20);
       const [{ document }] = peer.all("state");
-      const lists = { objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [] };
+      const lists = {
+        objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [], protections: [],
+      };
       assert.deepEqual(document, { nextHandle: 2, layers: peer.mirror.layers, ...lists });
       assertCells(peer.mirror.world(), { "-1,0,0": "7/0" });
     });

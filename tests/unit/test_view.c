@@ -44,7 +44,7 @@ static void enqueue(struct vx_queue *queue, struct vx_value commands)
 {
     struct vx_error error;
     struct vx_buf bytes = {0};
-    assert_ok(vx_queue_encode(&commands, &bytes, &error), &error);
+    assert_ok(vx_queue_encode(queue, &commands, &bytes, &error), &error);
     assert_ok(vx_queue_submit(queue, vx_str(""), vx_buf_str(&bytes), 0, &error), &error);
     vx_buf_free(&bytes);
 }

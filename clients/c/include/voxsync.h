@@ -153,7 +153,8 @@ struct voxsync_update {
         VOXSYNC_LAYER,
         VOXSYNC_TEMPLATE,
         VOXSYNC_OBJECT_LAYER,
-        VOXSYNC_LIST, /* `id` is "blocks", "blocksets", "materialGroups" or "blendGroups". */
+        VOXSYNC_LIST, /* `id` is "blocks", "blocksets", "materialGroups", "blendGroups" or
+                         "protections". */
     } kind;
     const char *id;
     bool added, removed;

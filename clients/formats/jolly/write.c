@@ -139,7 +139,7 @@ static enum vx_code write_world(struct writing *writing)
 {
     FILE *stream = writing->export->stream;
     fprintf(stream, "{\"version\":%d,\"chunkSize\":%d", VX_JOLLY_VERSION, VX_CHUNK_EDGE);
-    for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++) {
+    for (unsigned kind = 0; kind < VX_PROTECTIONS; kind++) {
         const struct vx_value *list = NULL;
         VX_TRY(vx_get(&writing->export->info.value, vx_lists[kind].name, VX_REQUIRED, VX_ARRAY,
                       &list, writing->error));

@@ -1,7 +1,8 @@
 // A method for each command of docs/commands.md. They only spell it: the replica checks and applies it.
 import { expect, expectObject, isCell, isWord } from "./checks.js";
 import type {
-  Block, Blockset, Box, Cells, ChunkKey, Command, Group, LayerFields, Point, TemplateDefinition, TemplateFields, Turn,
+  Block, Blockset, Box, Cells, ChunkKey, Command, Group, LayerFields, Point, Protection, TemplateDefinition,
+  TemplateFields, Turn,
   VoxelEntry, VoxelObject,
 } from "./model.js";
 
@@ -243,6 +244,14 @@ export class Edits {
 
   removeBlendGroup(groupId: string): Edit {
     return this.#send({ action: "blend-group-removed", groupId });
+  }
+
+  defineProtection(protection: Protection): Edit {
+    return this.#send({ action: "protection-defined", protection });
+  }
+
+  removeProtection(protectionId: string): Edit {
+    return this.#send({ action: "protection-removed", protectionId });
   }
 
   /** Reverts this client's latest step. The server works that out, so it shows when it resolves. */

@@ -150,6 +150,17 @@ export interface Blockset {
 
 export interface Group { id: string; [other: string]: unknown }
 
+/** Without a `layerId` it covers all layers, and without a box it locks them whole. */
+export interface Protection {
+  id: string;
+  layerId?: string;
+  min?: Point;
+  max?: Point;
+  /** Who may still write there, besides admins. */
+  users?: string[];
+  [other: string]: unknown;
+}
+
 export interface Info {
   name: string;
   revision: number;
@@ -161,6 +172,7 @@ export interface Info {
   blocksets: Blockset[];
   materialGroups: Group[];
   blendGroups: Group[];
+  protections: Protection[];
 }
 
 /** Any command of docs/commands.md. The array is `[layer, x, y, z, blockId, transform, x, …]`. */
@@ -172,7 +184,7 @@ export interface Change {
   templateId?: string;
   /** Of an object layer. */
   layerName?: string;
-  list?: "blocks" | "blocksets" | "materialGroups" | "blendGroups";
+  list?: "blocks" | "blocksets" | "materialGroups" | "blendGroups" | "protections";
   change: "added" | "removed" | "changed";
   /** Whether its fields differ: its name, its position and so on. */
   fields?: boolean;

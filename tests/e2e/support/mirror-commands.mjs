@@ -75,6 +75,8 @@ const FORMS = {
   "material-group-removed": ({ lists }, { groupId }) => lists.materialGroups.take(groupId),
   "blend-group-defined": ({ lists }, { group, after }) => lists.blendGroups.put(group, after),
   "blend-group-removed": ({ lists }, { groupId }) => lists.blendGroups.take(groupId),
+  "protection-defined": ({ lists }, { protection, after }) => lists.protections.put(protection, after),
+  "protection-removed": ({ lists }, { protectionId }) => lists.protections.take(protectionId),
 };
 
 function expandShorthand(doc, [handle, ...cells]) {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { MirrorLayer } from "./mirror-layer.mjs";
 import { MirrorList } from "./mirror-list.mjs";
 
-export const LISTS = ["blocks", "blocksets", "materialGroups", "blendGroups"];
+export const LISTS = ["blocks", "blocksets", "materialGroups", "blendGroups", "protections"];
 
 const compare = (a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b));
 const byHandle = (a, b) => a.handle - b.handle;

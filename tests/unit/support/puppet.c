@@ -169,7 +169,8 @@ void admit(const char *user, int seq)
 {
     hear("[" WELCOME ",{'type':'state','revision':1,'document':{'nextHandle':2,'layers':[{'id':'a',"
          "'handle':1,'name':'a','rank':'V'}],'templates':[],'objectLayers':[],'blocks':[],"
-         "'blocksets':[],'materialGroups':[],'blendGroups':[]}},{'type':'synced','revision':1}]",
+         "'blocksets':[],'materialGroups':[],'blendGroups':[],'protections':[]}},{'type':'synced','"
+         "revision':1}]",
          user, 1, seq);
 }
 
