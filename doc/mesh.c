@@ -41,6 +41,27 @@ static void empty(struct vx_mesh *mesh)
     vx_buf_reset(&mesh->vertices);
     vx_buf_reset(&mesh->indices);
     vx_buf_reset(&mesh->batches);
+    memset(mesh->roofs, 0, sizeof mesh->roofs);
+}
+
+static void find_roofs(const struct vx_mesh_space *space, struct vx_mesh *mesh)
+{
+    for (int32_t z = 0; z < VX_CHUNK_EDGE; z++) {
+        unsigned open = (1U << VX_CHUNK_EDGE) - 1;
+        for (struct vx_point row = {0, VX_CHUNK_EDGE - 1, z}; open && row.y >= 0; row.y--) {
+            for (unsigned rest = vx_spot_bits(space->drawn, vx_spot_of(row)) & open; rest;
+                 rest &= rest - 1) {
+                unsigned x = (unsigned)__builtin_ctz(rest), index = vx_index_of(row) + x;
+                const struct vx_mesh_cell *cell =
+                    space->palette[vx_chunk_entry(space->chunk, index)];
+                if (cell->voxels[0].block->blocks_light ||
+                    cell->voxels[cell->voxel_count - 1].block->blocks_light) {
+                    mesh->roofs[index % sizeof mesh->roofs] = (uint8_t)(row.y + 1);
+                    open &= ~(1U << x);
+                }
+            }
+        }
+    }
 }
 
 static enum vx_code build(struct vx_mesher *mesher, const struct vx_layer *layer,
@@ -54,6 +75,7 @@ static enum vx_code build(struct vx_mesher *mesher, const struct vx_layer *layer
     VX_TRY(vx_buf_check(pieces, work->error));
     size_t count = VX_COUNT(pieces, struct vx_mesh_piece);
     VX_TRY(vx_spend(work, VX_COST_GRID + COST_PIECE * count));
+    find_roofs(&mesher->space, mesh);
     if (vx_mesh_write(mesh, VX_ITEMS(pieces, struct vx_mesh_piece), count))
         return VX_OK;
     empty(mesh);

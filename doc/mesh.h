@@ -45,6 +45,8 @@ struct vx_mesh {
     struct vx_buf vertices; /* struct vx_vertex */
     struct vx_buf indices;  /* uint32_t, into all `vertices`; anticlockwise from outside. */
     struct vx_buf batches;  /* struct vx_batch, one for each material. */
+    /* At x + 16 z: 1 more than the y of the highest cell there that blocks light, or 0. */
+    uint8_t roofs[VX_CHUNK_EDGE * VX_CHUNK_EDGE];
 };
 
 /* A chunk of a layer. Its origin in the world is the layer's position plus vx_origin_of(key). */

@@ -130,6 +130,7 @@ static bool read_block(struct vx_mesh_blocks *blocks, uint32_t block_id,
                        const struct vx_value *definition, struct vx_mesh_block *block)
 {
     const struct vx_value *culls = vx_field(definition, "cullCoveredFaces");
+    const struct vx_value *shades = vx_field(definition, "blocksLight");
     struct vx_material surface = read_surface(definition);
     *block = (struct vx_mesh_block){
         .shape = vx_mesh_shape_named(str_or(vx_field(definition, "shapeId"), "cube")),
@@ -137,6 +138,7 @@ static bool read_block(struct vx_mesh_blocks *blocks, uint32_t block_id,
             (unsigned)(int_or_zero(vx_field(definition, "shapeTransform")) & VX_MAX_TRANSFORM),
         .is_opaque = surface.alpha_mode == VX_ALPHA_OPAQUE,
         .culls_itself = culls && culls->boolean,
+        .blocks_light = shades ? shades->boolean : surface.alpha_mode == VX_ALPHA_OPAQUE,
     };
     const struct vx_value *previous = NULL;
     for (unsigned slot = 0; slot < VX_MESH_SLOTS; slot++) {
@@ -184,7 +186,7 @@ bool vx_mesh_blocks_alike(const struct vx_mesh_block *a, const struct vx_mesh_bl
         if (!paints_alike(&a->paints[slot], &b->paints[slot]))
             return false;
     return a->shape == b->shape && a->shape_transform == b->shape_transform &&
-           a->culls_itself == b->culls_itself;
+           a->culls_itself == b->culls_itself && a->blocks_light == b->blocks_light;
 }
 
 void vx_mesh_blocks_free(struct vx_mesh_blocks *blocks)

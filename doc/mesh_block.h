@@ -22,6 +22,7 @@ struct vx_mesh_block {
     unsigned shape, shape_transform;
     bool is_opaque;
     bool culls_itself;
+    bool blocks_light;
     struct vx_mesh_paint paints[VX_MESH_SLOTS];
 };
 

@@ -129,7 +129,9 @@ enum vx_code vx_query_raycast(struct vx_query *query)
     struct vx_collision collision = {.doc = query->doc, .work = query->work};
     struct vx_box occupied = {0};
     double max_distance = 0;
+    bool takes_any = false;
     VX_TRY(read_ray(&ray, &max_distance));
+    VX_TRY(vx_get_bool(query->params, "any", &takes_any, query->work->error));
     while (ray.distance <= max_distance && !is_gone(&ray)) {
         struct vx_point at = point_of(ray.cell);
         int32_t edge = 0;
@@ -142,7 +144,7 @@ enum vx_code vx_query_raycast(struct vx_query *query)
             occupied = cube_around(at, VX_CHUNK_EDGE);
             VX_TRY(vx_query_cell(query, named, at, &layer, &cell));
             VX_TRY(vx_collides(&collision, cell, &collides));
-            if (collides) {
+            if (collides || (takes_any && cell != VX_AIR)) {
                 put_hit(&ray, layer, cell);
                 return VX_OK;
             }

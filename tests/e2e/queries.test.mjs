@@ -34,6 +34,7 @@ for (const way of WAYS) {
       const above = { origin: at(5.5, 1000, 0.5), direction: at(0, -0.25, 0) };
       assert.deepEqual(await cast(above), { ...stone, normal: at(0, 1, 0), distance: 999 });
       assert.equal((await cast({ layerId: "ghost" })).blockId, 4);
+      assert.deepEqual((await cast({ any: true })).position, at(2, 0, 0));
       assert.equal(await cast({ maxDistance: 4.4 }), null);
       await refused(cast({ direction: ORIGIN }), "invalid", "direction");
       await doc.submit(dot(5, 0));

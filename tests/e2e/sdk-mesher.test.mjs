@@ -1,6 +1,7 @@
 // The mesher through the SDK. tests/unit/ holds its rules.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { loadMesher } from "../../clients/js/dist/node.js";
 import { connect } from "./sdk/support.mjs";
 import { addLayer, at, cube, dot, fill, times } from "./support/commands.mjs";
 import { startDocument } from "./support/document.mjs";
@@ -90,4 +91,55 @@ test("meshing what is dirty keeps up with everybody's edits", async (t) => {
   client.updateLayer("ground", { visible: false });
   assertKeepsUp();
   assert.equal(shown.size, 16);
+});
+
+test("a job meshes elsewhere to the same bytes, and holds only what is near", async (t) => {
+  const client = await connect(t, await startDocument(t));
+  const options = { greedy: true, occlusion: true };
+  client.defineBlock({ id: 1, color: "#102030" });
+  client.defineBlock({ id: 2, shapeId: "ramp", alphaMode: "blend", defaultTexture: [1, 2] });
+  client.fill("ground", { ...cube(-20, 60), blockId: 1, shape: "ellipsoid", hollow: true });
+  client.addLayer("over", { compositing: "replace" });
+  client.setLayerPosition("over", at(3, -5, 7));
+  client.fill("over", { ...cube(-20, 10), blockId: 2 });
+  const [mesher, elsewhere] = [client.mesher(options), await loadMesher(options)];
+  const chunks = mesher.dirty();
+  await client.removeLayer("over");
+  for (const chunk of chunks) {
+    assert.deepEqual(elsewhere.unpack(mesher.pack([chunk])), [chunk]);
+    assert.deepEqual(elsewhere.mesh(chunk), mesher.mesh(chunk));
+  }
+  assert.ok(chunks.length > 50 && mesher.pack([chunks[0]]).length < mesher.pack(chunks).length / 3);
+  const [gone] = elsewhere.unpack(mesher.pack([{ handle: 9, key: [0, 0, 0] }]));
+  assert.equal(elsewhere.mesh(gone), null);
+  for (const job of [Uint8Array.of(1, 2), mesher.pack(chunks).slice(0, -1), "text"]) {
+    assert.throws(() => elsewhere.unpack(job), { code: "invalid", message: /^job/ });
+  }
+});
+
+test("roofs are the highest cells that block light", async (t) => {
+  const client = await connect(t, await startDocument(t));
+  client.defineBlock({ id: 2, alphaMode: "blend" });
+  client.defineBlock({ id: 3, alphaMode: "blend", blocksLight: true });
+  client.defineBlock({ id: 4, blocksLight: false });
+  client.patchVoxels("ground", { cells: [1, 2, 3, 4].flatMap((id) => [id, 0, 2, 1, 0, id, 15, 2, id, 0]) });
+  const mesher = client.mesher();
+  const roofs = () => [...mesher.mesh(mesher.dirty()[0]).roofs.slice(32, 38)];
+  assert.deepEqual(roofs(), [0, 16, 1, 16, 1, 0]);
+  await client.defineBlock({ id: 4 });
+  assert.deepEqual(roofs(), [0, 16, 1, 16, 16, 0]);
+});
+
+test("a mesher of only a box or a template shows that alone, with its cut sides", async (t) => {
+  const client = await connect(t, await startDocument(t));
+  client.fill("ground", { ...cube(0, 40), blockId: 1 });
+  await client.captureTemplate("ground", { templateId: "brick", ...cube(5, 8) });
+  const cornersOf = (only) => {
+    const mesher = client.mesher({ greedy: true, only });
+    return mesher.dirty().map((chunk) => mesher.mesh(chunk))
+      .map(({ origin, positions }) => [origin.x, positions.length / 3, distinct(positions, 1)]);
+  };
+  assert.deepEqual(cornersOf(cube(18, 20)), [[16, 24, ["2", "4"]]]);
+  assert.deepEqual(cornersOf({ templateId: "brick" }), [[0, 24, ["0", "3"]]]);
+  assert.throws(() => cornersOf({ templateId: "missing" }), { code: "not-found" });
 });

@@ -50,10 +50,14 @@ interface Exports {
   layerPosition: (id: Address) => Result;
   cellAt: (x: number, y: number, z: number, source: Address) => Result;
   cellsIn: (params: Address) => Result;
+  takeState: (state: Address) => Result;
+  takeChunks: (message: Address) => Result;
 
   newMesher: (greedy: boolean, occlusion: boolean) => Result;
   freeMesher: (mesher: Address) => void;
-  dirtyChunks: (mesher: Address) => Result;
+  dirtyChunks: (mesher: Address, only: Address) => Result;
+  packJob: (mesher: Address, places: Address) => Result;
+  unpackJob: (mesher: Address, job: Address) => Result;
   meshChunk: (mesher: Address, handle: number, x: number, y: number, z: number) => Result;
   material: (material: Address) => Result;
 }

@@ -9,6 +9,7 @@ import { Emitter, type Listener } from "./emitter.js";
 import type { VoxsyncError } from "./error.js";
 import type { Host, State, Target } from "./host.js";
 import type { Area, Change, Command, Properties, Role } from "./model.js";
+import { Past } from "./past.js";
 import { type Peer, type PeerChanges, type PeerMessage, Peers } from "./peers.js";
 import type { Shelf } from "./platform.js";
 import { Reads } from "./reads.js";
@@ -135,6 +136,11 @@ export class VoxelDocument extends Reads {
   /** Any request of docs/requests.md, answered by the server after all earlier edits. */
   request<Result = unknown>(method: string, params?: object): Promise<Result> {
     return this.#submits.request(method, params) as Promise<Result>;
+  }
+
+  /** An empty copy, which can show any earlier revision. */
+  past(): Promise<Past> {
+    return Past.create(this.#target, (method, params) => this.request(method, params));
   }
 
   /** Chunks outside it go, and those inside come, nearest first. `synced` waits for them. */

@@ -1,7 +1,9 @@
 // The mesher of doc/mesh.h. docs/meshing.md has its rules.
+import { expect } from "./checks.js";
 import type { Core } from "./core.js";
 import { VoxsyncError } from "./error.js";
-import type { AlphaMode, ChunkKey, Point } from "./model.js";
+import type { AlphaMode, Box, ChunkKey, Point } from "./model.js";
+import type { Source } from "./reads.js";
 import type { Address } from "./values.js";
 
 export interface MesherOptions {
@@ -10,6 +12,9 @@ export interface MesherOptions {
   /** Fills in `occlusion`. */
   occlusion?: boolean;
 }
+
+/** What a read with these fields sees, as if it were the only layer and lay at the origin. */
+export type Excerpt = Partial<Box> & Source;
 
 /** A chunk of a layer. */
 export interface Chunk {
@@ -42,6 +47,8 @@ export interface Batch { material: Material; start: number; count: number; first
 export interface Mesh {
   /** Where it stands in the world: its layer's position plus 16 × its key. */
   origin: Point;
+  /** At x + 16 z: 1 more than the y of the highest cell there that blocks light, or 0. */
+  roofs: Uint8Array<ArrayBuffer>;
   /** Triangles, anticlockwise from outside. */
   indices: Uint32Array<ArrayBuffer>;
   /** Three for each vertex, in cells from `origin`. */
@@ -64,14 +71,15 @@ export interface Mesh {
 const ARRAYS_WORDS = 9;
 const BATCH_WORDS = 5;
 const PLACE_WORDS = 4;
+const COLUMNS = 16 * 16;
 
 type ArrayKind<T> = new (buffer: ArrayBuffer, offset: number, length: number) => T;
 
-export class Mesher {
+class MesherBase {
   readonly #core: Core;
   #address: Address;
   readonly #materials = new Map<string, Material>();
-  /** Addresses last until the next `dirty`. */
+  /** Addresses last until the next `advance`. */
   readonly #materialsAt = new Map<Address, Material>();
 
   /** @internal */
@@ -80,9 +88,14 @@ export class Mesher {
     this.#address = core.check(core.exports.newMesher(greedy, occlusion));
   }
 
-  /** The chunks whose meshes have changed since the last call; at first, all. */
-  dirty(): Chunk[] {
-    const places = new Int32Array((this.#core.take(this.#core.exports.dirtyChunks(this.#live())) as Uint8Array).buffer);
+  /** @internal */
+  protected call(name: "dirtyChunks" | "packJob" | "unpackJob", value: unknown): Uint8Array<ArrayBuffer> {
+    return this.#core.call((at) => this.#core.exports[name](this.#live(), at), value) as Uint8Array<ArrayBuffer>;
+  }
+
+  /** @internal */
+  protected advance(name: "dirtyChunks" | "unpackJob", value: unknown): Chunk[] {
+    const places = new Int32Array(this.call(name, value).buffer);
     this.#materialsAt.clear();
     const chunks: Chunk[] = [];
     for (let at = 0; at < places.length; at += PLACE_WORDS) {
@@ -92,7 +105,7 @@ export class Mesher {
     return chunks;
   }
 
-  /** The chunk as it was at the last call of `dirty`, or null if it shows nothing. */
+  /** The chunk as it was at the last call of `dirty` or `unpack`, or null if it shows nothing. */
   mesh({ handle, key }: Omit<Chunk, "id">): Mesh | null {
     const { exports, values } = this.#core;
     const arrays = this.#core.check(exports.meshChunk(this.#live(), handle, ...key));
@@ -107,6 +120,7 @@ export class Mesher {
     };
     return {
       origin: { x, y, z },
+      roofs: next(Uint8Array<ArrayBuffer>, COLUMNS),
       indices: next(Uint32Array<ArrayBuffer>, indices),
       positions: next(Float32Array<ArrayBuffer>, 3 * vertices),
       uvs: next(Float32Array<ArrayBuffer>, 2 * vertices),
@@ -143,5 +157,35 @@ export class Mesher {
     this.#materials.set(key, material);
     this.#materialsAt.set(at, material);
     return material;
+  }
+}
+
+export class Mesher extends MesherBase {
+  readonly #only: Excerpt | undefined;
+
+  /** @internal */
+  constructor(core: Core, options: MesherOptions & { only?: Excerpt }) {
+    super(core, options);
+    this.#only = options.only;
+  }
+
+  /** The chunks whose meshes have changed since the last call; at first, all. */
+  dirty(): Chunk[] {
+    return this.advance("dirtyChunks", this.#only);
+  }
+
+  /** All that a JobMesher needs for these chunks, as they were at the last call of `dirty`. */
+  pack(chunks: Omit<Chunk, "id">[]): Uint8Array<ArrayBuffer> {
+    const places = Int32Array.from(chunks.flatMap(({ handle, key }) => [handle, ...key]));
+    return this.call("packJob", new Uint8Array(places.buffer));
+  }
+}
+
+/** A mesher without a document, for a worker. */
+export class JobMesher extends MesherBase {
+  /** Takes what `pack` gave, in place of the last job, and gives its chunks. */
+  unpack(job: Uint8Array): Chunk[] {
+    expect(job instanceof Uint8Array, "job", "a Uint8Array");
+    return this.advance("unpackJob", job);
   }
 }

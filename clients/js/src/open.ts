@@ -1,8 +1,10 @@
 import { platform } from "#platform";
+import { Core } from "./core.js";
 import { createCouriers } from "./couriers.js";
 import { VoxelDocument } from "./document.js";
 import { VoxsyncError, explain } from "./error.js";
 import { Host, type Target } from "./host.js";
+import { JobMesher, type MesherOptions } from "./mesher.js";
 import type { Area } from "./model.js";
 import { type TokenSource, Tokens } from "./tokens.js";
 
@@ -33,6 +35,11 @@ function compile(wasm: Options["wasm"]): Promise<WebAssembly.Module> {
     compiled = undefined;
     throw explain("network", "cannot load voxsync.wasm", cause);
   }));
+}
+
+/** For the jobs that a document's mesher packs. */
+export async function loadMesher(options: MesherOptions & Pick<Options, "wasm"> = {}): Promise<JobMesher> {
+  return new JobMesher(await Core.instantiate(await compile(options.wasm)), options);
 }
 
 function documentUrl({ url, document }: Options): string {

@@ -1,16 +1,17 @@
 // Reads of the local copy, with the client's own open edits on top. Outside its area all is air.
 import { expectObject, expectPoint, isCell } from "./checks.js";
 import { type Core, LayerKind } from "./core.js";
-import { Edits } from "./edits.js";
+import { Edits, type Submitter } from "./edits.js";
 import { VoxsyncError } from "./error.js";
-import { Mesher, type MesherOptions } from "./mesher.js";
+import { type Excerpt, Mesher, type MesherOptions } from "./mesher.js";
 import type { Box, Cell, Count, Hit, Info, Layer, ObjectLayer, Point, Template } from "./model.js";
-import type { Submits } from "./submits.js";
 
 /** Without either, a read sees the world: in each cell the highest visible layer that has a voxel. */
 export interface Source { layerId?: string; templateId?: string }
 
 export interface CellList { cells: Int32Array; partners: Int32Array }
+
+interface Drafter extends Submitter { showDraft(): void }
 
 interface Page { cells: number[]; partners?: number[]; cursor?: string }
 
@@ -42,10 +43,10 @@ function joinPages(pages: Page[]): CellList {
 /** All of them throw a VoxsyncError if an argument is wrong or names nothing. */
 export class Reads extends Edits {
   readonly #bareCore: Core;
-  readonly #submits: Submits;
+  readonly #submits: Drafter;
 
   /** @internal */
-  constructor(core: Core, submits: Submits) {
+  constructor(core: Core, submits: Drafter) {
     super(submits, "");
     this.#bareCore = core;
     this.#submits = submits;
@@ -142,8 +143,8 @@ export class Reads extends Edits {
     return this.#read("count", box) as Count;
   }
 
-  /** The first collidable cell, or null. */
-  raycast(ray: { origin: Point; direction: Point; maxDistance: number } & Source): Hit | null {
+  /** The first collidable cell, or with `any` the first that is not air; or null. */
+  raycast(ray: { origin: Point; direction: Point; maxDistance: number; any?: boolean } & Source): Hit | null {
     return this.#read("raycast", ray) as Hit | null;
   }
 
@@ -166,7 +167,7 @@ export class Reads extends Edits {
   }
 
   /** Each mesher keeps its own account of what is dirty. */
-  mesher(options: MesherOptions = {}): Mesher {
+  mesher(options: MesherOptions & { only?: Excerpt } = {}): Mesher {
     return new Mesher(this.#core, expectObject(options, "options"));
   }
 

@@ -2,8 +2,11 @@
 #include <stdlib.h>
 
 #include "clients/js/wasm/binding.h"
+#include "clients/js/wasm/job.h"
+#include "doc/blit.h"
 #include "doc/mesh_dirty.h"
 #include "doc/pack.h"
+#include "doc/query.h"
 
 /* It meshes the version whose dirty chunks it last listed, so that the two always agree. */
 struct follower {
@@ -49,32 +52,96 @@ EXPORT("freeMesher") void free_mesher(struct follower *follower)
     free(follower);
 }
 
-static enum vx_code advance(struct follower *follower, struct vx_mesh_dirty *dirty,
-                            struct vx_error *error)
+static enum vx_code adopt(struct follower *follower, struct vx_doc *doc)
 {
-    struct vx_work work = vx_blocking_work(NULL, error);
-    struct vx_doc *view = NULL;
-    struct vx_buf *out = vx_js_out();
-    VX_TRY(vx_replica_view(vx_js.replica, &view, error));
-    if (view == follower->doc)
-        return VX_OK;
-    VX_TRY(vx_mesh_dirty_between(dirty, follower->doc, view, &work));
-    vx_buf_append_str(out, vx_buf_str(&dirty->places));
-    struct vx_mesher *mesher = out->failed ? NULL : vx_mesher_new(view, follower->options);
+    struct vx_mesher *mesher = vx_js.out.failed ? NULL : vx_mesher_new(doc, follower->options);
     if (!mesher)
-        return vx_out_of_memory(error);
+        return vx_out_of_memory(&vx_js.error);
     forget(follower);
-    follower->doc = vx_doc_retain(view);
+    follower->doc = vx_doc_retain(doc);
     follower->mesher = mesher;
     return VX_OK;
 }
 
+/* Fills an empty document with one layer, which has what the query would read. */
+static enum vx_code cut_out(const struct vx_query *query, struct vx_doc *excerpt)
+{
+    const struct vx_doc *doc = query->doc;
+    struct vx_layer *named = NULL;
+    struct vx_box box;
+    VX_TRY(vx_query_layer(query, &named));
+    VX_TRY(vx_query_box(query, VX_OPTIONAL, &box));
+    VX_TRY(vx_doc_insert(excerpt, &(struct vx_layer){.handle = 1}, query->work->error));
+    VX_TRY(vx_layer_write(excerpt->layers, &(struct vx_layer_fields){.visible = true},
+                          query->work->error));
+    excerpt->lists[VX_BLOCKS] = vx_table_retain(&doc->lists[VX_BLOCKS]);
+    for (const struct vx_layer *layer = doc->layers; layer < doc->layers + doc->count; layer++) {
+        struct vx_blit blit = {layer->chunks,
+                               vx_layer_local(layer, box),
+                               {.offset = layer->fields.position},
+                               vx_all_cells()};
+        if (vx_query_shows(named, layer))
+            VX_TRY(vx_blit(&blit, &excerpt->layers->chunks, query->work));
+    }
+    return VX_OK;
+}
+
+static enum vx_code advance(struct follower *follower, const struct vx_value *only,
+                            struct vx_doc *excerpt, struct vx_mesh_dirty *dirty)
+{
+    struct vx_work work = vx_blocking_work(NULL, &vx_js.error);
+    struct vx_doc *view = NULL;
+    struct vx_buf *out = vx_js_out();
+    VX_TRY(vx_replica_view(vx_js.replica, &view, work.error));
+    if (only) {
+        if (!excerpt)
+            return vx_out_of_memory(work.error);
+        VX_TRY(cut_out(&(struct vx_query){view, .params = only, .work = &work}, excerpt));
+        view = excerpt;
+    }
+    if (view == follower->doc)
+        return VX_OK;
+    VX_TRY(vx_mesh_dirty_between(dirty, follower->doc, view, &work));
+    vx_buf_append_str(out, vx_buf_str(&dirty->places));
+    return adopt(follower, view);
+}
+
 /* Bytes that hold a struct vx_mesh_place for each. */
-EXPORT("dirtyChunks") const struct vx_value *dirty_chunks(struct follower *follower)
+EXPORT("dirtyChunks")
+const struct vx_value *dirty_chunks(struct follower *follower, const struct vx_value *only)
 {
     struct vx_mesh_dirty dirty = {0};
-    enum vx_code code = advance(follower, &dirty, &vx_js.error);
+    only = vx_js_optional(only);
+    struct vx_doc *excerpt = only ? vx_doc_new() : NULL;
+    enum vx_code code = advance(follower, only, excerpt, &dirty);
+    vx_doc_release(excerpt);
     vx_mesh_dirty_free(&dirty);
+    return code == VX_OK ? vx_js_bytes() : NULL;
+}
+
+/* Before the first `dirtyChunks`, the job is empty. */
+EXPORT("packJob")
+const struct vx_value *pack_job(const struct follower *follower, const struct vx_value *places)
+{
+    struct vx_work work = vx_blocking_work(NULL, &vx_js.error);
+    struct vx_buf *out = vx_js_out();
+    return !follower->doc ||
+                   vx_js_pack_job(follower->doc, vx_value_str(places), out, &work) == VX_OK
+               ? vx_js_bytes()
+               : NULL;
+}
+
+/* Gives its places, like `dirtyChunks`. */
+EXPORT("unpackJob")
+const struct vx_value *unpack_job(struct follower *follower, const struct vx_value *job)
+{
+    struct vx_work work = vx_blocking_work(NULL, &vx_js.error);
+    struct vx_doc *doc = vx_doc_new();
+    enum vx_code code = doc ? vx_js_unpack_job(vx_value_str(job), doc, vx_js_out(), &work)
+                            : vx_out_of_memory(work.error);
+    if (code == VX_OK)
+        code = adopt(follower, doc);
+    vx_doc_release(doc);
     return code == VX_OK ? vx_js_bytes() : NULL;
 }
 
@@ -106,14 +173,16 @@ static enum vx_code make_arrays(const struct follower *follower, struct vx_mesh_
     VX_TRY(vx_mesh_chunk(follower->mesher, place, &work, &mesh));
     if (mesh.indices.size == 0)
         return VX_OK;
-    if (!vx_buf_reserve(out, mesh.indices.size + mesh.vertices.size))
+    size_t size = sizeof mesh.roofs + mesh.indices.size + mesh.vertices.size;
+    if (!vx_buf_reserve(out, size))
         return vx_out_of_memory(error);
+    vx_buf_append(out, mesh.roofs, sizeof mesh.roofs);
     vx_buf_append_str(out, vx_buf_str(&mesh.indices));
     arrays = (struct arrays){VX_COUNT(&mesh.vertices, struct vx_vertex),
                              VX_COUNT(&mesh.indices, uint32_t),
                              VX_COUNT(&mesh.batches, struct vx_batch),
                              out->bytes,
-                             mesh.indices.size + mesh.vertices.size,
+                             size,
                              VX_ITEMS(&mesh.batches, struct vx_batch),
                              vx_add(layer->fields.position, vx_origin_of(place.key))};
     put_attributes(out->bytes + out->size, VX_ITEMS(&mesh.vertices, struct vx_vertex),
