@@ -29,7 +29,7 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["es2022", "chrome111", "firefox115", "safari16.4"],
+  target: ["es2022", "chrome116", "firefox125", "safari17"],
   plugins: [servedSdk],
   legalComments: "none",
   banner: { js: "/*! The voxsync editor, under the MIT licence. LICENSES.txt has it, and those of its libraries. */" },

@@ -67,7 +67,7 @@ function NameInput({ initial, finish }: { initial: string; finish: (name: string
   };
   return (
     <input ref={input} class="grow" aria-label="Name" defaultValue={initial} onKeyDown={onKeyDown}
-      onBlur={() => end(input.current!.value, false)} />
+      onBlur={({ currentTarget }) => end(currentTarget.value, false)} />
   );
 }
 

@@ -3,33 +3,43 @@ import { Confirmation } from "./dialog.js";
 import { placeAt } from "./place.js";
 import { Toasts } from "./toasts.js";
 
+const TIP_DELAY_MS = 300;
+
 /** Shows the `data-tip` and `data-keys` of the element that the mouse or the keyboard is on. */
 function Tooltip() {
   const tip = useRef<HTMLDivElement>(null);
-  const [anchor, setAnchor] = useState<HTMLElement | null>(null);
+  const [shown, setShown] = useState<{ anchor: HTMLElement } | null>(null);
   useEffect(() => {
     const listening = new AbortController();
     const options = { signal: listening.signal, capture: true };
-    const show = ({ target }: Event, selector: string) =>
-      setAnchor(target instanceof Element ? target.closest<HTMLElement>(selector) : null);
+    let timer: number | undefined;
+    const hide = () => {
+      clearTimeout(timer);
+      setShown(null);
+    };
+    const show = ({ target }: Event, selector: string) => {
+      const anchor = target instanceof Element && target.closest<HTMLElement>(selector);
+      hide();
+      if (anchor) timer = setTimeout(() => anchor.isConnected && setShown({ anchor }), TIP_DELAY_MS);
+    };
     addEventListener("pointerover", (event) => event.pointerType === "mouse" && show(event, "[data-tip]"), options);
     addEventListener("focusin", (event) => show(event, "[data-tip]:focus-visible"), options);
-    for (const name of ["pointerdown", "pointerout", "focusout", "keydown", "scroll"]) {
-      addEventListener(name, () => setAnchor(null), options);
+    for (const name of ["pointerdown", "pointerout", "focusout", "keydown", "wheel"]) {
+      addEventListener(name, hide, options);
     }
     return () => listening.abort();
   }, []);
   useLayoutEffect(() => {
-    tip.current!.togglePopover(false);
-    if (!anchor) return;
-    tip.current!.showPopover();
-    placeAt(tip.current!, anchor, "center");
-  }, [anchor]);
-  return (
-    <div ref={tip} class="tooltip" popover="manual" aria-hidden="true">
-      {anchor?.dataset.tip}{anchor?.dataset.keys && <kbd>{anchor.dataset.keys}</kbd>}
-    </div>
-  );
+    if (!shown) return undefined;
+    tip.current!.togglePopover(true);
+    placeAt(tip.current!, shown.anchor, "center");
+    const observer = new MutationObserver(() => setShown({ ...shown }));
+    observer.observe(shown.anchor, { attributeFilter: ["data-tip"] });
+    return () => observer.disconnect();
+  }, [shown]);
+  if (!shown) return null;
+  const { tip: text, keys } = shown.anchor.dataset;
+  return <div ref={tip} class="tooltip" popover="manual" aria-hidden="true">{text}{keys && <kbd>{keys}</kbd>}</div>;
 }
 
 /** What floats above every page. */

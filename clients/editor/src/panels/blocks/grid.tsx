@@ -20,12 +20,10 @@ export function Grid({ label, count, chosen, onChoose, onOpen, nameAt, cellAt, s
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [{ top, width, height }, setWindow] = useState({ top: 0, width: 0, height: 0 });
-  const measure = () => {
-    const { scrollTop, clientHeight, firstElementChild } = scroller.current!;
+  const measure = ({ scrollTop, clientHeight, firstElementChild }: Element) =>
     setWindow({ top: scrollTop, width: firstElementChild!.clientWidth, height: clientHeight });
-  };
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(measure);
+    const observer = new ResizeObserver(([{ target }]) => measure(target));
     observer.observe(scroller.current!);
     return () => observer.disconnect();
   }, []);
@@ -56,8 +54,9 @@ export function Grid({ label, count, chosen, onChoose, onOpen, nameAt, cellAt, s
   const end = width ? Math.min(count, (Math.ceil((top + height) / step) + 1) * columns) : 0;
   const indices = Array.from({ length: Math.max(0, end - first) }, (_, offset) => first + offset);
   return (
-    <div ref={scroller} class="pick-grid" role="listbox" aria-label={label} tabIndex={0} onScroll={measure}
-      aria-activedescendant={indices.includes(chosen) ? `${id}-${chosen}` : undefined} onKeyDown={onKeyDown}>
+    <div ref={scroller} class="pick-grid" role="listbox" aria-label={label} tabIndex={0} onKeyDown={onKeyDown}
+      aria-activedescendant={indices.includes(chosen) ? `${id}-${chosen}` : undefined}
+      onScroll={({ currentTarget }) => measure(currentTarget)}>
       <div style={{ height: `${Math.ceil(count / columns) * step}px` }}>
         {indices.map((index) => (
           <div key={index} id={`${id}-${index}`} role="option" aria-selected={index === chosen}
