@@ -29,3 +29,13 @@ enum vx_code vx_client_file_write(const char *folder, const char *url,
     free(token);
     return code;
 }
+
+uint16_t vx_client_file_port(const char *folder)
+{
+    json_t *content = json_load_file(vx_path(folder, "client.json").text, 0, NULL);
+    const char *url = json_string_value(json_object_get(content, "url"));
+    const char *colon = url ? strrchr(url, ':') : NULL;
+    uint16_t port = colon ? (uint16_t)strtoul(colon + 1, NULL, 10) : 0;
+    json_decref(content);
+    return port;
+}

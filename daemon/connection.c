@@ -3,6 +3,8 @@
 #include <utlist.h>
 #include <uv.h>
 
+#include "daemon/drain.h"
+
 enum {
     FLUSH_NS = 250000
 };
@@ -14,6 +16,7 @@ struct vx_connection *vx_connection_open(struct lws *wsi, struct vx_str name)
         return NULL;
     connection->owner = vx_connections_of(wsi);
     connection->wsi = wsi;
+    vx_client_address(&connection->owner->proxies, wsi, connection->address);
     connection->session = vx_session_open(connection->owner->hub, name, connection);
     if (!connection->session) {
         free(connection);
@@ -21,6 +24,7 @@ struct vx_connection *vx_connection_open(struct lws *wsi, struct vx_str name)
     }
     DL_APPEND(connection->owner->all, connection);
     lws_set_opaque_user_data(wsi, connection);
+    vx_drain_screen(connection);
     return connection;
 }
 
@@ -128,9 +132,10 @@ static int on_session_event(struct vx_connection *connection, enum lws_callback_
 int vx_on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                 size_t size)
 {
-    (void)user;
     struct vx_str input = {in, size};
     switch (reason) {
+    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
+        return vx_tls_configure(&vx_connections_of(wsi)->tls, user) ? 0 : -1;
     case LWS_CALLBACK_HTTP:
         return vx_http_start(wsi, input);
     case LWS_CALLBACK_HTTP_FILE_COMPLETION:

@@ -3,6 +3,9 @@
 
 #include <libwebsockets.h>
 
+#include "daemon/address.h"
+#include "daemon/health.h"
+#include "daemon/tls.h"
 #include "daemon/transfer.h"
 #include "sync/server.h"
 
@@ -11,6 +14,11 @@
 struct vx_connections {
     struct vx_hub *hub;
     struct vx_transfers transfers;
+    struct vx_health health;
+    struct vx_tls tls;
+    struct vx_proxies proxies;
+    int64_t started_ms;
+    uint64_t errors[VX_STORAGE + 1]; /* That clients were given, by code. */
     struct vx_connection *all, *due;
     bool flushing;
     uint64_t interrupted_ns; /* When the last flush left some that were due, or 0. */
@@ -23,14 +31,15 @@ struct vx_connection {
     struct vx_connection *prev, *next, *prev_due, *next_due;
     struct lws *wsi;
     struct vx_session *session;
+    char address[INET6_ADDRSTRLEN]; /* The client's. */
     bool is_socket, is_due, is_paused;
     bool is_closing; /* Of a socket. */
     /* Of an HTTP request: */
     enum vx_spelling spelling;
     bool has_body, is_unread;
-    bool is_download;
+    bool is_download, is_scrape;
     struct vx_transfer *transfer; /* Of an import or an export. */
-    bool has_sent_head;
+    bool has_sent_head, has_replied;
 };
 
 static inline struct vx_connections *vx_connections_of(struct lws *wsi)
@@ -56,6 +65,9 @@ struct vx_output vx_connection_output(struct vx_connection *connection);
 
 /* The callback of the one protocol. */
 lws_callback_function vx_on_event;
+
+/* news.c: the host's `hear`. */
+void vx_connection_hear(void *context, const struct vx_news *news);
 
 /* socket.c. Those that give an int give what the callback should. */
 int vx_socket_confirm(struct lws *wsi);

@@ -1,6 +1,6 @@
 #include "daemon/host.h"
 
-#include "daemon/connection.h"
+#include "daemon/figures.h"
 #include "daemon/log.h"
 #include "daemon/token.h"
 
@@ -67,6 +67,9 @@ enum vx_code vx_host_start(struct vx_real_host *host, uv_loop_t *loop, const cha
     host->host = (struct vx_host){.start_job = start_job,
                                   .start_commit = start_commit,
                                   .wake = wake,
+                                  .hear = vx_connection_hear,
+                                  .put_status = vx_put_status,
+                                  .put_metrics = vx_put_metrics,
                                   .verify = verify,
                                   .mint = mint,
                                   .now_ms = now_ms,

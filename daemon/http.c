@@ -1,17 +1,18 @@
 /* HTTP: the routes, and a request's way into a session and out again. */
+#include "daemon/http.h"
+
 #include <strings.h>
 
 #include "daemon/connection.h"
 #include "daemon/web.h"
 #include "sync/image.h"
 
-#define ADMIN_PATH "/v1/admin/"
 #define INVITES_PATH "/v1/invites"
 #define BEARER "Bearer "
+#define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 #define MSGPACK_TYPE "application/msgpack"
 
 enum {
-    HEADER_BYTES = 8192 + 64,
     REPLY_HEAD_BYTES = 1024,
     STALLED_DOWNLOAD_SECONDS = 60,
 };
@@ -39,6 +40,8 @@ static const struct header preflight_headers[] = {
     {"access-control-allow-headers:", "authorization, content-type, *"},
     {"access-control-max-age:", "86400"},
     {0}};
+
+static const struct header fleeting[] = {{"cache-control:", "no-store"}, {0}};
 
 struct reply {
     enum vx_code code;
@@ -80,7 +83,6 @@ static bool send_reply(struct lws *wsi, struct reply reply)
 
 static bool reply(struct lws *wsi, struct vx_output output, bool hang_up)
 {
-    static const struct header fleeting[] = {{"cache-control:", "no-store"}, {0}};
     const char *type = output.spelling == VX_JSON ? "application/json" : MSGPACK_TYPE;
     return send_reply(wsi, (struct reply){output.code, type, fleeting, output.frame, hang_up, 0});
 }
@@ -110,6 +112,7 @@ static bool reply_at_once(struct lws *wsi, const char *text, const struct vx_err
         vx_buf_append_str(&body, vx_str(text));
     else
         vx_put_failure(&body, VX_JSON, error);
+    vx_connections_of(wsi)->errors[text ? VX_OK : error->code]++;
     bool replied = !body.failed &&
                    reply(wsi,
                          (struct vx_output){.frame = {body.bytes + LWS_PRE, body.size - LWS_PRE},
@@ -120,9 +123,31 @@ static bool reply_at_once(struct lws *wsi, const char *text, const struct vx_err
     return replied;
 }
 
+static bool reply_with_health(struct lws *wsi)
+{
+    struct vx_error cause;
+    enum vx_condition condition = vx_health_judge(&vx_connections_of(wsi)->health, &cause);
+    char space[LWS_PRE + 64], *body = space + LWS_PRE;
+    int size = snprintf(body, 64, "{\"status\":\"%s\"}", vx_condition_name(condition));
+    return reply(wsi, (struct vx_output){{body, (size_t)size}, VX_JSON, .code = cause.code}, false);
+}
+
 int vx_http_refuse(struct lws *wsi, const struct vx_error *error)
 {
     return reply_at_once(wsi, NULL, error) ? 0 : -1;
+}
+
+/* The request lasts until the kernel has all of its reply, so that a drain waits for that. */
+static int conclude(struct vx_connection *connection, bool replied)
+{
+    struct lws *wsi = connection->wsi;
+    connection->has_replied = true;
+    if (replied && lws_partial_buffered(wsi)) {
+        lws_callback_on_writable(wsi);
+        return 0;
+    }
+    vx_connection_close(wsi);
+    return finish(wsi, replied);
 }
 
 static bool send_file_head(struct vx_connection *connection, struct vx_transfer_output file)
@@ -159,24 +184,30 @@ static int send_transfer(struct vx_connection *connection)
         vx_transfer_advance(connection->transfer);
         return 0;
     }
-    vx_connection_close(wsi);
-    return finish(wsi, sent);
+    return conclude(connection, sent);
+}
+
+static bool send_result(const struct vx_connection *connection, struct vx_output output)
+{
+    struct lws *wsi = connection->wsi;
+    if (output.code == VX_OK && connection->is_download)
+        return reply_with_image(wsi, output.frame, connection->is_unread);
+    if (output.code == VX_OK && connection->is_scrape)
+        return send_reply(wsi, (struct reply){VX_OK, METRICS_TYPE, fleeting, output.frame,
+                                              connection->is_unread, 0});
+    return reply(wsi, output, connection->is_unread);
 }
 
 int vx_http_send(struct vx_connection *connection)
 {
-    struct lws *wsi = connection->wsi;
+    if (connection->has_replied)
+        return conclude(connection, true);
     struct vx_output output = vx_connection_output(connection);
     if (!output.is_last)
         return connection->transfer ? send_transfer(connection) : 0;
     if (connection->has_sent_head)
         return -1;
-    bool replied =
-        output.frame.size && (connection->is_download && output.code == VX_OK
-                                  ? reply_with_image(wsi, output.frame, connection->is_unread)
-                                  : reply(wsi, output, connection->is_unread));
-    vx_connection_close(wsi);
-    return finish(wsi, replied);
+    return conclude(connection, output.frame.size && send_result(connection, output));
 }
 
 int vx_http_receive(struct vx_connection *connection, struct vx_str piece, bool is_last)
@@ -195,10 +226,10 @@ int vx_http_receive(struct vx_connection *connection, struct vx_str piece, bool 
     return 0;
 }
 
-/* The header's value, or "". */
-static const char *header(struct lws *wsi, enum lws_token_indexes name, char space[HEADER_BYTES])
+const char *vx_http_header(struct lws *wsi, enum lws_token_indexes name,
+                           char space[VX_HEADER_BYTES])
 {
-    if (lws_hdr_copy(wsi, space, HEADER_BYTES, name) <= 0)
+    if (lws_hdr_copy(wsi, space, VX_HEADER_BYTES, name) <= 0)
         space[0] = '\0';
     return space;
 }
@@ -211,10 +242,10 @@ static bool starts_with(const char *text, const char *start)
 static enum vx_code body_size(struct lws *wsi, unsigned limit, unsigned long long *size,
                               struct vx_error *error)
 {
-    char space[HEADER_BYTES];
+    char space[VX_HEADER_BYTES];
     if (lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING))
         return vx_fail(error, VX_INVALID, "a body needs a Content-Length, not a Transfer-Encoding");
-    const char *length = header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, space);
+    const char *length = vx_http_header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, space);
     if (length[strspn(length, "0123456789")])
         return vx_fail(error, VX_INVALID, "the Content-Length is no number");
     if ((*size = strtoull(length, NULL, 10)) > limit)
@@ -222,9 +253,9 @@ static enum vx_code body_size(struct lws *wsi, unsigned limit, unsigned long lon
     return VX_OK;
 }
 
-static struct vx_str token_of(struct lws *wsi, char space[HEADER_BYTES])
+struct vx_str vx_http_token(struct lws *wsi, char space[VX_HEADER_BYTES])
 {
-    const char *token = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, space);
+    const char *token = vx_http_header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, space);
     token = starts_with(token, BEARER) ? token + strlen(BEARER) : "";
     return vx_str(token + strspn(token, " "));
 }
@@ -232,7 +263,7 @@ static struct vx_str token_of(struct lws *wsi, char space[HEADER_BYTES])
 static int await_body(struct vx_connection *connection, unsigned limit)
 {
     struct lws *wsi = connection->wsi;
-    char space[HEADER_BYTES];
+    char space[VX_HEADER_BYTES];
     struct vx_error error;
     unsigned long long size = 0;
     bool is_post = lws_hdr_total_length(wsi, WSI_TOKEN_POST_URI);
@@ -247,7 +278,7 @@ static int await_body(struct vx_connection *connection, unsigned limit)
         vx_http_receive(connection, (struct vx_str){0}, true);
         /* libwebsockets takes whatever follows a POST or PUT without a length for its body. */
         connection->is_unread = is_post || lws_hdr_total_length(wsi, WSI_TOKEN_PUT_URI);
-    } else if (starts_with(header(wsi, WSI_TOKEN_HTTP_EXPECT, space), "100-continue")) {
+    } else if (starts_with(vx_http_header(wsi, WSI_TOKEN_HTTP_EXPECT, space), "100-continue")) {
         char go_on[LWS_PRE + 32];
         int length = snprintf(go_on + LWS_PRE, 32, "HTTP/1.1 100 Continue\r\n\r\n");
         return lws_write(wsi, (unsigned char *)go_on + LWS_PRE, (size_t)length, LWS_WRITE_HTTP) < 0;
@@ -261,12 +292,14 @@ static int start_call(struct lws *wsi, vx_call_starter *start, struct vx_str nam
     struct vx_connection *connection = vx_connection_open(wsi, name);
     if (!connection)
         return -1;
-    char space[HEADER_BYTES];
+    char space[VX_HEADER_BYTES];
     connection->spelling =
-        starts_with(header(wsi, WSI_TOKEN_HTTP_CONTENT_TYPE, space), MSGPACK_TYPE) ? VX_MSGPACK
-                                                                                   : VX_JSON;
-    start(connection->session, connection->spelling, token_of(wsi, space), method);
+        starts_with(vx_http_header(wsi, WSI_TOKEN_HTTP_CONTENT_TYPE, space), MSGPACK_TYPE)
+            ? VX_MSGPACK
+            : VX_JSON;
+    start(connection->session, connection->spelling, vx_http_token(wsi, space), method);
     bool is_asset = start == vx_session_call_asset;
+    connection->is_scrape = start == vx_session_call_metrics;
     connection->is_download = is_asset && method.bytes;
     if (start == vx_session_call_redeem)
         return await_body(connection, VX_MAX_REDEEMING_BYTES);
@@ -280,8 +313,8 @@ static int start_transfer(struct lws *wsi, bool is_import, struct vx_str name)
     struct vx_connection *connection = vx_connection_open(wsi, name);
     if (!connection)
         return -1;
-    char space[HEADER_BYTES];
-    vx_transfer_begin(connection, is_import, name, token_of(wsi, space));
+    char space[VX_HEADER_BYTES];
+    vx_transfer_begin(connection, is_import, name, vx_http_token(wsi, space));
     return await_body(connection, is_import ? VX_MAX_IMPORT_BYTES : 0);
 }
 
@@ -305,11 +338,13 @@ int vx_http_start(struct lws *wsi, struct vx_str path)
         return finish(wsi, send_reply(wsi, (struct reply){.type = "text/plain",
                                                           .headers = preflight_headers}));
     if (!is_post && vx_str_is(path, "/healthz"))
-        return finish(wsi, reply_at_once(wsi, "{\"status\":\"ok\"}", NULL));
+        return finish(wsi, reply_with_health(wsi));
+    if (is_get && vx_str_is(path, VX_METRICS_PATH))
+        return start_call(wsi, vx_session_call_metrics, vx_str(""), (struct vx_str){0});
     if (is_get && vx_str_is(path, VX_DOCS_PATH))
         return start_call(wsi, vx_session_call, vx_str(""), (struct vx_str){0});
     struct vx_str rest = path;
-    if (is_post && skip(&rest, ADMIN_PATH))
+    if (is_post && skip(&rest, VX_ADMIN_PATH))
         return start_call(wsi, vx_session_call_admin, vx_str(""), rest);
     if (is_post && vx_str_is(path, INVITES_PATH))
         return start_call(wsi, vx_session_call_redeem, vx_str(""), (struct vx_str){0});

@@ -12,6 +12,17 @@ enum {
     STALL_MS = 90000,
 };
 
+/* Closes the socket if it fails. */
+static void adopt(const struct vx_listener *listener, int socket)
+{
+    lws_adoption_type type =
+        LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | (listener->handshake_seconds ? LWS_ADOPT_ALLOW_SSL : 0);
+    struct lws *wsi = lws_adopt_descriptor_vhost(
+        listener->vhost, type, (lws_sock_file_fd_type){.sockfd = socket}, NULL, NULL);
+    if (wsi && listener->handshake_seconds)
+        lws_set_timeout(wsi, PENDING_TIMEOUT_SSL_ACCEPT, listener->handshake_seconds);
+}
+
 static void accept_some(uv_poll_t *poll, int status, int events)
 {
     (void)status;
@@ -24,7 +35,7 @@ static void accept_some(uv_poll_t *poll, int status, int events)
                 uv_poll_stop(poll);
             return;
         }
-        lws_adopt_socket_vhost(listener->vhost, socket); /* Closes it if it fails. */
+        adopt(listener, socket);
     }
 }
 
@@ -69,10 +80,12 @@ static int listen_on(const struct addrinfo *place)
     return -1;
 }
 
-static void spell_url(char url[VX_URL_BYTES], const char *host, const char *port)
+static void spell_url(char url[VX_URL_BYTES], const char *scheme, const char *host,
+                      const char *port)
 {
     bool is_v6 = strchr(host, ':');
-    snprintf(url, VX_URL_BYTES, "http://%s%s%s:%s", is_v6 ? "[" : "", host, is_v6 ? "]" : "", port);
+    snprintf(url, VX_URL_BYTES, "%s://%s%s%s:%s", scheme, is_v6 ? "[" : "", host, is_v6 ? "]" : "",
+             port);
 }
 
 static void note_urls(struct vx_listener *listener)
@@ -83,8 +96,10 @@ static void note_urls(struct vx_listener *listener)
     getsockname(listener->socket, (struct sockaddr *)&bound, &size);
     getnameinfo((struct sockaddr *)&bound, size, host, sizeof host, port, sizeof port,
                 NI_NUMERICHOST | NI_NUMERICSERV);
-    spell_url(listener->url, host, port);
-    spell_url(listener->local_url,
+    const char *scheme = listener->handshake_seconds ? "https" : "http";
+    listener->is_loopback = strncmp(host, "127.", 4) == 0 || strcmp(host, "::1") == 0;
+    spell_url(listener->url, scheme, host, port);
+    spell_url(listener->local_url, scheme,
               strcmp(host, "0.0.0.0") == 0 ? "127.0.0.1"
               : strcmp(host, "::") == 0    ? "::1"
                                            : host,

@@ -14,6 +14,8 @@ struct vx_listener {
     uv_poll_t poll;
     int socket;
     struct lws_vhost *vhost;
+    int handshake_seconds; /* Set before the opening, for TLS. Without that it is 0. */
+    bool is_loopback;
     char url[VX_URL_BYTES];
     char local_url[VX_URL_BYTES]; /* With loopback in place of "every address". */
 };

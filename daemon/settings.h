@@ -19,7 +19,8 @@ enum vx_action {
 
 struct vx_settings {
     enum vx_action action;
-    const char *data, *listen;
+    const char *data, *listen, *tls_cert, *tls_key, *trusted_proxies;
+    int64_t health_seconds, min_free_bytes, drain_seconds;
     enum vx_log_level log_level;
     enum vx_log_format log_format;
     int64_t checkpoint_seconds, checkpoint_bytes, cache_bytes;

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include <openssl/crypto.h>
 #include <utlist.h>
 
 #include "daemon/connection.h"
@@ -274,4 +275,21 @@ void vx_transfer_end(struct vx_transfer *transfer)
     transfer->connection = NULL;
     transfer->cancelled = true;
     go_on(transfer);
+}
+
+unsigned vx_transfers_count(const struct vx_transfers *transfers)
+{
+    unsigned count = 0;
+    for (const struct vx_transfer *each = transfers->all; each; each = each->next)
+        count++;
+    return count;
+}
+
+bool vx_transfers_use(const struct vx_transfers *transfers, struct vx_str token)
+{
+    for (const struct vx_transfer *each = transfers->all; each; each = each->next)
+        if (each->is_busy && each->job.run == run_convert && each->token.size == token.size &&
+            CRYPTO_memcmp(each->token.bytes, token.bytes, token.size) == 0)
+            return true;
+    return false;
 }

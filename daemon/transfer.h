@@ -45,3 +45,8 @@ void vx_transfer_advance(struct vx_transfer *transfer);
 
 /* Stops the program if it runs, and frees the transfer in time. It may be NULL. */
 void vx_transfer_end(struct vx_transfer *transfer);
+
+unsigned vx_transfers_count(const struct vx_transfers *transfers);
+
+/* Whether a transfer's program may be calling back with this token. */
+bool vx_transfers_use(const struct vx_transfers *transfers, struct vx_str token);

@@ -7,11 +7,15 @@
 #include <uv.h>
 
 #define FOLDER "/../share/voxsync/web"
+#define POLICY                                                                                     \
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; "                 \
+    "img-src 'self' blob: data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "        \
+    "frame-ancestors 'none'"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/"
 
 enum {
     URL_BYTES = 256,
-    HEADER_BYTES = 512,
+    HEADER_BYTES = 1024,
     TAG_BYTES = 64,
 };
 
@@ -80,8 +84,9 @@ static bool find(struct lws *wsi, struct vx_str url, struct file *file)
         if (!is_file(file->path, &status))
             return false;
     }
-    snprintf(file->tag, sizeof file->tag, "\"%llx-%lx-%llx\"", (long long)status.st_mtim.tv_sec,
-             status.st_mtim.tv_nsec, (long long)status.st_size);
+    /* Not by the time of modification, which packages and images may set to a fixed one. */
+    snprintf(file->tag, sizeof file->tag, "\"%llx-%lx-%llx\"", (long long)status.st_ctim.tv_sec,
+             status.st_ctim.tv_nsec, (long long)status.st_size);
     return true;
 }
 
@@ -106,6 +111,8 @@ bool vx_web_serve(struct lws *wsi, struct vx_str path, int *result)
     int size = snprintf(headers, sizeof headers,
                         "access-control-allow-origin: *\r\n"
                         "x-content-type-options: nosniff\r\n"
+                        "content-security-policy: " POLICY "\r\n"
+                        "referrer-policy: no-referrer\r\n"
                         "cache-control: no-cache\r\n"
                         "vary: accept-encoding\r\n"
                         "etag: %s\r\n%s",

@@ -99,6 +99,7 @@ void vx_authority_close_batch(struct vx_authority *authority)
 
 void vx_authority_committed(struct vx_authority *authority)
 {
+    authority->hub->revisions += authority->committing_revision - authority->durable_revision;
     authority->durable_revision = authority->committing_revision;
     vx_stream_trim(authority);
     struct vx_session *session = NULL;

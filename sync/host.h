@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "doc/buf.h"
 #include "doc/fields.h"
 
 enum vx_role {
@@ -40,6 +41,20 @@ struct vx_job {
 
 struct vx_admin_action;
 
+enum vx_news_kind {
+    VX_NEWS_JOINED, /* Of a socket, as is the next. */
+    VX_NEWS_LEFT,
+    VX_NEWS_REJECTED, /* A submit or a request has failed, and the session goes on. */
+    VX_NEWS_REFUSED,  /* It ends in an error. */
+};
+
+/* What has happened to a session. */
+struct vx_news {
+    enum vx_news_kind kind;
+    const char *doc, *user;       /* Either may be empty. */
+    const struct vx_error *error; /* Of the last two kinds. */
+};
+
 struct vx_host {
     void (*start_job)(struct vx_host *host, struct vx_job *job);
     /* The same for the one commit that runs at a time. It must not wait behind other jobs. */
@@ -47,6 +62,13 @@ struct vx_host {
 
     /* Asks for a call of vx_session_output, and a look at vx_session_wants_input. */
     void (*wake)(struct vx_host *host, void *connection);
+
+    /* May be NULL. */
+    void (*hear)(void *connection, const struct vx_news *news);
+
+    /* Append the result of `status`, and the text of the metrics. They may call vx_hub_measure. */
+    void (*put_status)(void *connection, struct vx_buf *out);
+    void (*put_metrics)(void *connection, struct vx_buf *out);
 
     enum vx_code (*verify)(struct vx_host *host, struct vx_str token, struct vx_grant *grant,
                            struct vx_error *error);

@@ -16,6 +16,7 @@ struct vx_hub {
     struct vx_authority *authorities; /* By name. */
     struct vx_session *sessions;
     uint64_t sessions_opened;
+    uint64_t revisions; /* That it has made durable. */
     struct vx_roster *rosters_with_news;
     struct vx_rule *rules; /* By key. */
     int64_t pruned_ms;

@@ -121,13 +121,21 @@ void vx_session_pump(struct vx_session *session)
         vx_share_charge(session, VX_COST_PART + budget_ns - session->budget_ns);
         vx_session_handled(session, code, &session->error);
     }
+    if (session->winds_down_to && !session->inbox.frames)
+        vx_session_end(session, session->winds_down_to);
+}
+
+void vx_session_wind_down(struct vx_session *session, const struct vx_error *error)
+{
+    session->winds_down_to = error;
+    vx_session_pump(session);
 }
 
 void vx_session_receive(struct vx_session *session, enum vx_spelling spelling, struct vx_str piece,
                         bool is_last)
 {
     size_t limit = (size_t)session->hub->limits.message_bytes;
-    if (session->ended)
+    if (session->ended || session->winds_down_to)
         return;
     if (!session->admitted && !session->is_call) {
         session->spelling = spelling;

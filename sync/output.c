@@ -198,7 +198,7 @@ static enum vx_code add_next(struct frame *frame)
     return is_settled(session, item->batch) ? add_item(frame, item) : VX_SLOW;
 }
 
-static bool farewell_is_due(const struct vx_session *session)
+bool vx_session_is_settled(const struct vx_session *session)
 {
     return session->ended && is_settled(session, session->farewell_batch);
 }
@@ -251,7 +251,7 @@ static struct vx_str fill_frame(struct vx_session *session, struct vx_buf *out)
                       frame.messages);
     if (!session->ended)
         add_pulse(&frame);
-    if (code != VX_STOP && !session->outbox.items && farewell_is_due(session)) {
+    if (code != VX_STOP && !session->outbox.items && vx_session_is_settled(session)) {
         if (has_room(&frame, 2 * (size_t)VX_MESSAGE_SIZE)) {
             add_farewell(&frame);
             session->said_farewell = true;
@@ -271,7 +271,7 @@ static struct vx_str fill_frame(struct vx_session *session, struct vx_buf *out)
 
 static struct vx_str answer_call(struct vx_session *session, struct vx_buf *out)
 {
-    if (!farewell_is_due(session))
+    if (!vx_session_is_settled(session))
         return (struct vx_str){0};
     size_t start = out->size;
     session->said_farewell = true;

@@ -78,6 +78,7 @@ enum vx_code vx_conclude(struct vx_session *session, const struct vx_request *re
 {
     if (code == VX_OK || code == VX_WAIT || code == VX_SLOW || !request->id || session->ended)
         return code;
+    vx_session_tell(session, VX_NEWS_REJECTED, &session->error);
     start_response(&session->hub->message, request);
     put_error(&session->hub->message, &session->error);
     return vx_outbox_send(session);

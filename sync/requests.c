@@ -53,6 +53,7 @@ static const struct vx_method methods[] = {
 static const struct vx_method admin_methods[] = {
     {"backup", VX_ADMIN, vx_serve_backup, NULL},
     {"compact", VX_ADMIN, vx_serve_compact_all, NULL},
+    {"status", VX_ADMIN, vx_serve_status, NULL},
 };
 
 /* A session without a name concerns the whole server. */
@@ -152,6 +153,28 @@ void vx_session_call_admin(struct vx_session *session, enum vx_spelling spelling
                            struct vx_str token, struct vx_str method)
 {
     open_call(session, spelling, admit_admin, token, method);
+}
+
+/* No document's name has a slash, so a token for "/metrics" opens nothing else. */
+static enum vx_code admit_scraper(struct vx_session *session, struct vx_str token,
+                                  struct vx_str none)
+{
+    static const struct vx_method scraping = {"metrics", VX_VIEWER, vx_serve_metrics, NULL};
+    const struct vx_grant *grant = &session->grant;
+    session->method = &scraping;
+    VX_TRY(admit_call(session, token, none));
+    if (strcmp(grant->docs, "/metrics") == 0 ||
+        (grant->role == VX_ADMIN && strcmp(grant->docs, "*") == 0))
+        return VX_OK;
+    return vx_fail(
+        &session->error, VX_FORBIDDEN,
+        "the metrics need a token made with --doc /metrics, or an admin's for all documents");
+}
+
+void vx_session_call_metrics(struct vx_session *session, enum vx_spelling spelling,
+                             struct vx_str token, struct vx_str none)
+{
+    open_call(session, spelling, admit_scraper, token, none);
 }
 
 static enum vx_code admit_transfer(struct vx_session *session, struct vx_str token,

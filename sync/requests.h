@@ -56,6 +56,9 @@ vx_server vx_serve_backup, vx_serve_compact_all;
 /* invites.c */
 vx_server vx_serve_invite_create, vx_serve_invite_list, vx_serve_invite_revoke, vx_serve_redeem;
 
+/* monitoring.c */
+vx_server vx_serve_status, vx_serve_metrics;
+
 /* listing.c */
 vx_server vx_serve_list;
 

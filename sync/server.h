@@ -46,6 +46,15 @@ int64_t vx_hub_publish(struct vx_hub *hub);
 /* Looks at what is due. Call it about once a second. */
 void vx_hub_tick(struct vx_hub *hub);
 
+struct vx_hub_figures {
+    uint64_t sessions, peers, docs, tasks;
+    uint64_t revisions, uncommitted; /* Those made durable by this hub, and those on their way. */
+    uint64_t unsaved_bytes, input_bytes, output_bytes;
+};
+
+/* Costs a look at each session and open document. */
+struct vx_hub_figures vx_hub_measure(const struct vx_hub *hub);
+
 /* Ends all sessions, and checkpoints and closes the documents. */
 void vx_hub_stop(struct vx_hub *hub);
 
@@ -69,6 +78,9 @@ vx_call_starter vx_session_call;
 
 /* The same for a method that concerns the whole server, in a session without a name. */
 vx_call_starter vx_session_call_admin;
+
+/* The same for the metrics, whose text is the result. It takes no `method`. */
+vx_call_starter vx_session_call_metrics;
 
 /* The same for an asset. With its hash as the `method`, the result is its image as it is. Without
  * one, the frame in is a new image, which the host must keep within VX_MAX_ASSET_BYTES. */
@@ -96,6 +108,12 @@ bool vx_session_is_known(const struct vx_session *session);
 
 /* Takes no more input. What the session still owes goes out, and then `error`. */
 void vx_session_end(struct vx_session *session, const struct vx_error *error);
+
+/* Takes no more input, works through what it has, and then ends with `error`, which must last. */
+void vx_session_wind_down(struct vx_session *session, const struct vx_error *error);
+
+/* Whether it has ended, and nothing that it owes waits for the disk. */
+bool vx_session_is_settled(const struct vx_session *session);
 
 struct vx_output {
     struct vx_str frame; /* Empty if there is nothing to send. */

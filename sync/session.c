@@ -92,6 +92,7 @@ enum vx_code vx_session_admit(struct vx_session *session, struct vx_str token)
     VX_TRY(vx_check_doc_name(vx_str(session->name), &session->error));
     VX_TRY(vx_session_join(session, session->name));
     session->admitted = true;
+    vx_session_tell(session, VX_NEWS_JOINED, NULL);
     return VX_OK;
 }
 
@@ -161,6 +162,8 @@ void vx_session_end(struct vx_session *session, const struct vx_error *error)
     session->ended = true;
     vx_roster_leave(session);
     session->farewell = *error;
+    if (error->code != VX_OK)
+        vx_session_tell(session, VX_NEWS_REFUSED, error);
     session->farewell_batch = session->authority ? session->authority->last_batch : 0;
     vx_session_wake(session);
 }
@@ -217,6 +220,7 @@ static bool free_if_done(struct vx_session *session)
 
 void vx_session_close(struct vx_session *session)
 {
+    vx_session_tell(session, VX_NEWS_LEFT, NULL);
     session->connection = NULL;
     session->ended = true;
     vx_share_hang_up(session);

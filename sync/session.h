@@ -74,7 +74,8 @@ struct vx_session {
     struct vx_pulse pulse;
     bool woken;
 
-    struct vx_error error; /* Of what it is handling. */
+    struct vx_error error;                /* Of what it is handling. */
+    const struct vx_error *winds_down_to; /* See vx_session_wind_down, or NULL. */
     bool ended, said_farewell;
     atomic_bool left; /* Its tasks may give up. */
     struct vx_error farewell;
@@ -161,6 +162,10 @@ void vx_session_pump(struct vx_session *session);
 /* input.c: acts on what a handler gave. */
 void vx_session_handled(struct vx_session *session, enum vx_code code,
                         const struct vx_error *error);
+
+/* monitoring.c: tells the host. */
+void vx_session_tell(struct vx_session *session, enum vx_news_kind kind,
+                     const struct vx_error *error);
 
 /* hello.c */
 vx_handler vx_on_hello, vx_on_token;

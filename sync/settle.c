@@ -92,6 +92,7 @@ static void publish(struct vx_authority *authority, const struct vx_submit *subm
 static enum vx_code send_rejection(struct vx_session *session, uint64_t seq)
 {
     struct vx_buf *out = &session->hub->message;
+    vx_session_tell(session, VX_NEWS_REJECTED, &session->error);
     vx_put_message(out, "rejected", 1 + VX_ERROR_PAIRS);
     vx_put_uint(vx_key(out, "seq"), seq);
     vx_put_error_pairs(out, &session->error);

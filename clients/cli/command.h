@@ -111,3 +111,4 @@ enum exit_status run_invite(const struct invocation *call);
 enum exit_status run_invites(const struct invocation *call);
 enum exit_status run_uninvite(const struct invocation *call);
 enum exit_status run_backup(const struct invocation *call);
+enum exit_status run_status(const struct invocation *call);

@@ -60,5 +60,7 @@ const struct command commands[] = {
      .own_options = 1ULL << OPTION_KEEP_GUESTS, .run = run_uninvite},
     {"backup", "DIR", "Have the server back itself up to DIR on its machine", 1, 1, .endless = true,
      .is_admin = true, .run = run_backup},
+    {"status", "", "Show the server's health and figures; fail unless it is healthy", 0, 0,
+     .is_admin = true, .run = run_status},
     {0},
 };

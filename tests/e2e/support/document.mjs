@@ -83,7 +83,9 @@ export class Document {
 
   /** An open socket that has said nothing yet. The options are a Peer's. */
   async connect(options) {
-    const peer = new Peer(`ws://127.0.0.1:${this.server.port}/v1/docs/${this.name}`, options);
+    const { url, ca } = this.server;
+    const socket = { ca, ...options?.socket };
+    const peer = new Peer(`${url.replace("http", "ws")}/v1/docs/${this.name}`, { ...options, socket });
     this.#peers.push(peer);
     await peer.opened;
     return peer;

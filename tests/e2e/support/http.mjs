@@ -1,6 +1,7 @@
 // An HTTP client that follows docs/protocol.md.
 import assert from "node:assert/strict";
 import { request } from "node:http";
+import { request as requestSecurely } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { Refusal } from "./refusal.mjs";
 import { JSON_TEXT } from "./spellings.mjs";
@@ -22,8 +23,9 @@ const STATUS = {
 export async function exchange(server, method, path, { token, body, headers, agent = false } = {}) {
   const responded = new Promise((resolve, reject) => {
     const authorization = token === undefined ? {} : { authorization: `Bearer ${token}` };
-    const options = { method, path, agent, headers: { ...authorization, ...headers } };
-    request(server.url, options, resolve).on("error", reject).end(body);
+    const prefix = new URL(server.url).pathname.replace(/\/$/, "");
+    const options = { method, path: prefix + path, agent, ca: server.ca, headers: { ...authorization, ...headers } };
+    (server.ca ? requestSecurely : request)(server.url, options, resolve).on("error", reject).end(body);
   });
   const response = await within(responded, `${method} ${path}`);
   const received = await within(buffer(response), `the body of ${path}`);

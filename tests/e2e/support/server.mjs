@@ -55,6 +55,8 @@ class Server {
   folder = mkdtempSync(join(tmpdir(), "voxsync-test-"));
   data = join(this.folder, "voxsync-data");
   port = 0;
+  /** The process of the last run. */
+  child;
   /** What the daemon's last run has printed there. */
   stderr = "";
   #flags;
@@ -62,13 +64,14 @@ class Server {
   #running;
   #tokens = new Map();
 
-  constructor({ flags = [], env = {} }) {
+  constructor({ flags = [], env = {}, ca }) {
+    this.ca = ca;
     this.#flags = flags;
     this.#env = env;
   }
 
   get url() {
-    return `http://127.0.0.1:${this.port}`;
+    return `${this.ca ? "https" : "http"}://127.0.0.1:${this.port}`;
   }
 
   get isStopped() {
@@ -76,7 +79,7 @@ class Server {
   }
 
   get pid() {
-    return this.#running.child.pid;
+    return this.child.pid;
   }
 
   /** `samePort` is for clients that reconnect by themselves. */
@@ -88,6 +91,7 @@ class Server {
     });
     children.add(child);
     const closed = once(child, "close").finally(() => children.delete(child));
+    this.child = child;
     this.#running = { child, closed };
     this.stderr = "";
     child.stderr.setEncoding("utf8").on("data", (text) => (this.stderr += text));
@@ -95,7 +99,7 @@ class Server {
       let stdout = "";
       child.stdout.setEncoding("utf8").on("data", (text) => {
         stdout += text;
-        const match = /^listening on http:\/\/127\.0\.0\.1:(\d+)\n/m.exec(stdout);
+        const match = /^listening on https?:\/\/127\.0\.0\.1:(\d+)\n/m.exec(stdout);
         if (match) ready(Number(match[1]));
       });
       closed.then(() => fail(new Error(`voxsyncd did not start\n${this.stderr}`)), fail);
@@ -151,7 +155,10 @@ class Server {
   }
 }
 
-/** Starts a daemon that is stopped and removed when the test `t` ends. Options: `flags`, `env`. */
+/**
+ * Starts a daemon that is stopped and removed when the test `t` ends. Options: `flags`, `env`, and the
+ * `ca` to trust if those turn TLS on.
+ */
 export async function startServer(t, options = {}) {
   const server = new Server(options);
   t.after(() => server.dispose());
