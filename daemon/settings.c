@@ -23,7 +23,7 @@
 
 /* Flag, commands, field, default, help. A text whose default is "" may be left out. */
 static const struct vx_setting table[] = {
-    {"data", VX_SERVE | VX_MINT | VX_FSCK, TEXT(data, "DIR"), "./voxsync-data", "The data folder"},
+    {"data", VX_SERVE | VX_MINT | VX_FSCK, TEXT(data, "DIR"), DEFAULT_DATA, "The data folder"},
     {"listen", VX_SERVE, TEXT(listen, "HOST:PORT"), "127.0.0.1:7464",
      "Where to listen; port 0 picks a free one"},
     {"tls-cert", VX_SERVE, TEXT(tls_cert, "FILE"), "",
