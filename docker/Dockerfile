@@ -10,13 +10,13 @@ COPY . .
 RUN ./dev package
 
 FROM ${BASE}
+COPY --from=build /src/build-package/voxsync_*.deb /tmp/
 # The user's number is fixed, so that a volume still fits after an upgrade.
-RUN --mount=from=build,source=/src/build-package,target=/package \
-    groupadd --gid 7464 voxsync && \
+RUN groupadd --gid 7464 voxsync && \
     useradd --uid 7464 --gid voxsync --home-dir /var/lib/voxsync --shell /usr/sbin/nologin voxsync && \
     apt-get -qq update && \
-    DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends /package/voxsync_*.deb && \
-    apt-get clean && rm -rf /var/lib/apt/lists/*
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends /tmp/voxsync_*.deb && \
+    apt-get clean && rm -rf /var/lib/apt/lists/* /tmp/*.deb
 USER 7464:7464
 WORKDIR /var/lib/voxsync
 VOLUME /var/lib/voxsync

@@ -12,8 +12,24 @@ buildah() {
         --storage-driver "${STORAGE_DRIVER:-vfs}" "$@"
 }
 
-build() {
-    local base
+# words_of FIELD prints a list of the image's configuration.
+words_of() {
+    buildah inspect --type image --format "{{range .Docker.Config.$1}}{{.}} {{end}}" localhost/voxsync
+}
+
+# with_new_container SCRIPT runs that beside the server, as `docker exec` would.
+with_new_container() {
+    local container
+    container=$(buildah from --pull-never localhost/voxsync)
+    # As with an engine, a new volume starts as a copy of the image's folder.
+    [[ -d $roots/volume ]] || cp -a "$(buildah mount "$container")/var/lib/voxsync" "$roots/volume"
+    buildah run --network host --cap-drop all --volume "$roots/volume:/var/lib/voxsync" \
+        --volume "$here:/checks:ro" "$container" -- \
+        bash /checks/container.sh "$(words_of Cmd)" "$(words_of Healthcheck.Test)" "$1"
+    buildah rm "$container" >/dev/null
+}
+
+if [[ ${2-} != built ]]; then
     if ! buildah inspect --type image localhost/base >/dev/null 2>&1; then
         base=$(buildah from scratch)
         buildah add --quiet "$base" "$roots/base" /
@@ -21,65 +37,13 @@ build() {
     fi
     buildah build --layers --pull-never --build-arg BASE=localhost/base --tag localhost/voxsync \
         --file "$roots/context/docker/Dockerfile" "$roots/context"
-}
-
-# words_of FIELD prints a list of the image's configuration.
-words_of() {
-    buildah inspect --type image --format "{{range .Docker.Config.$1}}{{.}} {{end}}" localhost/voxsync
-}
-
-in_container() {
-    buildah run --network host --cap-drop all --volume "$roots/volume:/var/lib/voxsync" \
-        --volume "$here:/checks:ro" "$container" -- "$@"
-}
-
-is_healthy() {
-    in_container "${health_check[@]:1}" >/dev/null 2>&1
-}
-
-start_new_container() {
-    local tries=60
-    container=$(buildah from --pull-never localhost/voxsync)
-    # As an engine does, a new volume starts as a copy of the image's folder.
-    [[ -d $roots/volume ]] || cp -a "$(buildah mount "$container")/var/lib/voxsync" "$roots/volume"
-    if is_healthy; then
-        echo "The health check passes without a server." >&2
-        return 1
-    fi
-    # shellcheck disable=SC2016
-    in_container sh -c 'echo $$ >/tmp/pid && exec "$@"' sh "${command[@]}" &
-    server=$!
-    until is_healthy; do
-        ((tries -= 1))
-        sleep 1
-    done
-}
-
-remove_container() {
-    # shellcheck disable=SC2016
-    in_container sh -c 'kill "$(cat /tmp/pid)"'
-    wait "$server"
-    buildah rm "$container" >/dev/null
-}
-
-# The image listens on every address, so it runs with a network of its own. Its processes end with this one.
-if [[ ${2-} != built ]]; then
-    build
-    exec unshare --net --pid --fork --kill-child --mount-proc bash "$0" "$roots" built
+    # The image listens on every address, so it gets a network of its own.
+    exec unshare --net bash "$0" "$roots" built
 fi
+
 ip link set lo up
-read -ra command <<<"$(words_of Cmd)"
-read -ra health_check <<<"$(words_of Healthcheck.Test)"
 rm -rf "$roots/volume"
-
-start_new_container
-[[ $(in_container id -u) == 7464 ]]
-echo "It is healthy, and does not run as root."
-in_container bash /checks/use.sh /usr/share/voxsync/web
-remove_container
-
-start_new_container
-in_container voxsync call world count | grep -Eq '"total": ?2\b'
-remove_container
+with_new_container 'bash /checks/use.sh /usr/share/voxsync/web'
+with_new_container 'voxsync call world count | grep -E "total.: ?2\b"'
 [[ -z $(find "$roots/volume" ! -uid 7464) ]]
 echo "The world is there in a new container on the same volume."
