@@ -150,6 +150,8 @@ test("a viewer sees others' edits, and can make none", async (t) => {
   const page = await openEditor(t, doc, { role: "viewer" });
   await page.getByText("Read-only").waitFor();
   const revision = await doc.submit(addLayer("theirs"));
+  await button(page, "theirs").waitFor();
+  assert.equal(await page.locator(".row-name[aria-current=true]").textContent(), HOSTILE);
   await button(page, "theirs").dblclick();
   await page.keyboard.press("Control+z");
 

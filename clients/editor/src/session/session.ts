@@ -44,10 +44,10 @@ export class Session {
       ?? layers.findLast(({ visible }) => visible) ?? layers.at(-1);
   });
 
-  readonly #chosenBlockId = signal<number | undefined>(undefined);
+  readonly #chosenBlockId = signal(FIRST_COLOR);
   /** It need not be in the document: a colour is defined when it is first used. */
   readonly activeBlock = computed((): Block => {
-    const id = this.#chosenBlockId.value ?? this.blocks.value[0]?.id ?? FIRST_COLOR;
+    const id = this.#chosenBlockId.value;
     return this.blocksById.value.get(id) ?? colorBlock(id) ?? { id };
   });
   /** The `stamp` of each colour block that this client has defined. */
@@ -89,7 +89,7 @@ export class Session {
   }
 
   /** Without an id, the document's first. */
-  chooseBlock(id?: number): void {
+  chooseBlock(id = this.blocks.value[0]?.id ?? FIRST_COLOR): void {
     this.#chosenBlockId.value = id;
   }
 
@@ -111,8 +111,14 @@ export class Session {
     if (this.activeLayer.value) return this.activeLayer.value.id;
     const id = newId();
     void edits.addLayer(id, { name: "Layer" });
-    this.layers.value = this.doc.layers();
+    this.#takeLayers();
     return id;
+  }
+
+  #takeLayers(): void {
+    this.layers.value = this.doc.layers();
+    // Or else a layer that another user adds would take its place.
+    this.chosenLayerId.value = this.activeLayer.value?.id;
   }
 
   #takeStatus(): void {
@@ -120,7 +126,9 @@ export class Session {
     batch(() => {
       this.status.value = status;
       this.role.value = identity?.role;
-      if (status.state === "online") this.loaded.value = true;
+      if (this.loaded.value || status.state !== "online") return;
+      this.loaded.value = true;
+      this.chooseBlock();
     });
   }
 
@@ -131,7 +139,7 @@ export class Session {
     const hasObjects = changes.some(({ layerName }) => layerName);
     const hasTemplates = changes.some(({ templateId }) => templateId);
     batch(() => {
-      if (hasLayers) this.layers.value = this.doc.layers();
+      if (hasLayers) this.#takeLayers();
       if (!(hasObjects || hasTemplates || lists.has("blocks") || lists.has("blocksets"))) return;
       const info = this.doc.info();
       if (hasObjects) this.objectLayers.value = info.objectLayers;

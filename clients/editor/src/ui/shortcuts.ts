@@ -35,9 +35,9 @@ export function isTyping({ target }: KeyboardEvent): boolean {
 }
 
 function keysOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string {
-  // Which signs take Shift depends on the keyboard's layout.
-  const isSign = /^[^a-z]$/i.test(key);
-  return [(ctrlKey || metaKey) && "mod", altKey && "alt", shiftKey && !isSign && "shift", key.toLowerCase()]
+  // Which signs take Shift, Option or AltGr (which can read as Ctrl and Alt) depends on the keyboard's layout.
+  if (/^[^a-z]$/i.test(key) && !metaKey && (altKey || !ctrlKey)) return key;
+  return [(ctrlKey || metaKey) && "mod", altKey && "alt", shiftKey && "shift", key.toLowerCase()]
     .filter(Boolean).join("+");
 }
 

@@ -14,7 +14,7 @@ export function BrushSummary() {
   const block = session.activeBlock.value;
   const remove = () => {
     void doc.removeBlock(block.id);
-    session.chooseBlock();
+    session.chooseBlock(session.blocks.value.find(({ id }) => id !== block.id)?.id);
   };
   return (
     <footer class="brush-summary" aria-label="Active block">
