@@ -1,22 +1,19 @@
 import "./ui/ui.css";
-import { signal } from "@preact/signals";
 import { render } from "preact";
-import { token } from "./account/account.js";
+import { ArrivalPage, SignInPage } from "./account/gate.js";
+import { keyFor, keys } from "./account/keys.js";
+import { arrival, openName } from "./account/route.js";
 import { DocumentsPage } from "./documents/documents-page.js";
 import { Editor } from "./frame/editor.js";
 import { Overlays } from "./ui/index.js";
 
-const route = signal(location.hash);
-addEventListener("hashchange", () => (route.value = location.hash));
-
-function App() {
-  const name = /^#\/doc\/([\w.-]+)$/.exec(route.value)?.[1];
-  return (
-    <>
-      {name ? <Editor key={name} name={name} token={token} /> : <DocumentsPage />}
-      <Overlays />
-    </>
-  );
+function Page() {
+  const name = openName.value;
+  if (arrival.value) return <ArrivalPage brought={arrival.value} />;
+  if (!name) return keys.value.length > 0 ? <DocumentsPage /> : <SignInPage />;
+  const key = keyFor(name);
+  if (!key || key.refusal) return <SignInPage name={name} refusal={key?.refusal} />;
+  return <Editor key={`${name} ${key.token}`} name={name} token={key.token} />;
 }
 
-render(<App />, document.getElementById("app")!);
+render(<><Page /><Overlays /></>, document.getElementById("app")!);

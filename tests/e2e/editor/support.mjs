@@ -25,7 +25,8 @@ export async function openPage(t, server, { path = "/", token, allowErrors, ...o
   const browser = await (launching ??= chromium.launch(
     launchOptions("--use-angle=swiftshader", "--enable-unsafe-swiftshader")));
   const origin = onLan(server.url);
-  const origins = token ? [{ origin, localStorage: [{ name: "voxsync.token", value: token }] }] : [];
+  const keys = { name: "voxsync.keys", value: JSON.stringify([{ token }]) };
+  const origins = token ? [{ origin, localStorage: [keys] }] : [];
   const context = await browser.newContext({
     viewport: VIEWPORT, reducedMotion: "reduce", storageState: { cookies: [], origins }, ...options,
   });
