@@ -140,7 +140,8 @@ export function DocumentsPage() {
       <DropZone refusal={canImport ? undefined : "You have no access that allows an import."} onFile={setFile} />
       {isCreating && <CreateDialog taken={taken} onClose={() => setCreating(false)} />}
       {file && (
-        <ImportInto file={file} open={editable} taken={taken} canCreate={canCreate} onClose={() => setFile(undefined)} />
+        <ImportInto file={file} open={editable} taken={taken} canCreate={canCreate}
+          onClose={() => setFile(undefined)} />
       )}
       {downloading && <DownloadDialog name={downloading} onClose={() => setDownloading(undefined)} />}
     </div>

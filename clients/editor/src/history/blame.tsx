@@ -32,13 +32,16 @@ function Finding({ position, head, onRollBack }: BlameProps & { position: Point 
       {!blame ? <p class="muted">The history has no change to it.</p> : (
         <ul class="history-list">
           <li>
-            <button type="button" data-tip="View that revision" onClick={() => (past.value = { revision: blame.revision })}>
+            <button type="button" data-tip="View that revision"
+              onClick={() => (past.value = { revision: blame.revision })}>
               <UserName user={blame.user} />
               <small class="muted">
                 {cell ? "Placed" : "Removed"} {fromNow(blame.time)} · revision {spellNumber(blame.revision)}
               </small>
             </button>
-            {user && onRollBack && <IconButton icon={Undo2} label={`Roll back ${user}`} onClick={() => onRollBack(user)} />}
+            {user && onRollBack && (
+              <IconButton icon={Undo2} label={`Roll back ${user}`} onClick={() => onRollBack(user)} />
+            )}
           </li>
         </ul>
       )}

@@ -94,5 +94,5 @@ export function HistoryPanel() {
     isPanelOpen.value = true;
     return () => void (isPanelOpen.value = false);
   }, []);
-  return isOnline ? <OnlinePanel /> : <p class="history-offline muted">The history needs a connection to the server.</p>;
+  return isOnline ? <OnlinePanel /> : <p class="history-offline muted">The history needs a connection.</p>;
 }

@@ -31,16 +31,19 @@ export function useHead(): number {
 }
 
 /** For a request or a command. A snapshot outlasts the pruning of its revision. */
-export const paramsOf = (past: Past | null) => (past?.snapshot ? { snapshot: past.snapshot } : { revision: past?.revision });
+export const paramsOf = (past: Past | null) =>
+  (past?.snapshot ? { snapshot: past.snapshot } : { revision: past?.revision });
 
-export const nameOf = ({ snapshot, revision }: Past) => (snapshot ? `“${snapshot}”` : `revision ${spellNumber(revision)}`);
+export const nameOf = ({ snapshot, revision }: Past) =>
+  (snapshot ? `“${snapshot}”` : `revision ${spellNumber(revision)}`);
 
 const DEEDS: [RegExp, string][] = [
   [/^restored$/, "restored"], [/^rolled-back$/, "rolled back"], [/^reverted$/, "reverted"], [/^undo$/, "undid"],
   [/^redo$/, "redid"], [/^terrain-/, "generated terrain"], [/^voxels?-removed$/, "erased"], [/^voxel/, "edited voxels"],
   [/^box-filled$/, "filled"], [/^box-copied$/, "copied"], [/^template-placed$/, "placed a template"],
   [/^template-/, "changed templates"], [/^object-/, "changed objects"], [/^block|-group-/, "changed blocks"],
-  [/^chunks-/, "imported"], [/^(added|cloned)$/, "added a layer"], [/^removed$/, "removed a layer"],
+  [/^protection-/, "changed protections"], [/^chunks-/, "imported"],
+  [/^(added|cloned)$/, "added a layer"], [/^removed$/, "removed a layer"],
   [/^(updated|merged|layer-|position-)/, "changed a layer"],
 ];
 

@@ -110,8 +110,8 @@ export function Rollback({ user: first, known, onClose }: RollbackProps) {
       {preview && <Changes preview={preview} />}
       <Problem text={error} />
       <div class="row">
-        <Button type="submit" class="grow" kind={preview ? undefined : "primary"} disabled={isBusy}>Preview</Button>
-        <Button kind="danger" class="grow" disabled={isBusy || !preview?.changes.length} onClick={apply}>Roll back</Button>
+        <Button type="submit" kind={preview ? undefined : "primary"} disabled={isBusy}>Preview</Button>
+        <Button kind="danger" disabled={isBusy || !preview?.changes.length} onClick={apply}>Roll back</Button>
       </div>
     </form>
   );

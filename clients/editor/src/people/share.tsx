@@ -38,7 +38,8 @@ function Link({ invite }: { invite: Invite }) {
   return (
     <div class="field">
       <div class="row">
-        <input ref={input} class="grow" readOnly aria-label="Invite link" value={`${serverUrl.href}#invite=${invite.code}`} />
+        <input ref={input} class="grow" readOnly aria-label="Invite link"
+          value={`${serverUrl.href}#invite=${invite.code}`} />
         <Button kind="primary" icon={isCopied ? Check : Copy} onClick={copy}>{isCopied ? "Copied" : "Copy"}</Button>
       </div>
       <small>It is shown only now, and ends {fromNow(invite.accessExpires)}.</small>
