@@ -20,6 +20,12 @@ target_compile_options(voxsync.wasm PRIVATE
   -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wconversion -Wstrict-prototypes
   $<$<BOOL:${VOXSYNC_WERROR}>:-Werror>)
 
+# What runs once for a command or a connection, and not for each cell, is compiled for size.
+set(seldom cmd_entries.c cmd_layer.c cmd_move.c cmd_templates.c describe.c lists.c protections.c)
+list(TRANSFORM seldom PREPEND ${root}/doc/)
+set_source_files_properties(${seldom} job.c ${root}/sync/replica/mirror_state.c
+  PROPERTIES COMPILE_OPTIONS -Oz)
+
 # Libraries that are headers alone come from this machine, but only after wasi-libc's own headers.
 # ../licenses.mjs must name each.
 foreach(header msgpack.h xxhash.h uthash.h stb/stb_image.h)
