@@ -43,7 +43,7 @@ voxsync fork world twin >/dev/null
 voxsync delete twin >/dev/null
 voxsync purge twin >/dev/null
 voxsync backup /var/backups/voxsync/daily >/dev/null
-voxsync backup /tmp/vanishing 2>&1 | grep 'Read-only' || [[ ${PIPESTATUS[1]} == 0 ]]
+[[ $(voxsync backup /tmp/vanishing 2>&1 || true) == *Read-only* ]]
 VOXSYNC_TOKEN=$(voxsyncd token --user ada --role viewer) runuser -u nobody voxsync info world >/dev/null
 echo "It backs up, and other users reach it with a token."
 
@@ -74,7 +74,7 @@ echo "Root's commands leave no file that is not private to the service."
 
 systemctl start voxsyncd
 pid=$(main_pid)
-dpkg --purge voxsync
+dpkg --purge voxsync >/dev/null
 [[ ! -e /proc/$pid && ! -e /etc/voxsync/voxsyncd.env && -e /var/backups/voxsync/daily/index.sqlite ]]
 dpkg --install /srv/voxsync.deb >/dev/null
 has_world
