@@ -146,8 +146,11 @@ int vx_on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, v
         return vx_socket_open(wsi);
     case LWS_CALLBACK_CLOSED:
     case LWS_CALLBACK_CLOSED_HTTP:
+        vx_connection_close(wsi);
+        return 0;
     case LWS_CALLBACK_WSI_DESTROY:
         vx_connection_close(wsi);
+        vx_lobby_leave(&vx_connections_of(wsi)->lobby, wsi);
         return 0;
     default:
         break;

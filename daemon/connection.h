@@ -5,6 +5,7 @@
 
 #include "daemon/address.h"
 #include "daemon/health.h"
+#include "daemon/lobby.h"
 #include "daemon/tls.h"
 #include "daemon/transfer.h"
 #include "sync/server.h"
@@ -15,6 +16,7 @@ struct vx_connections {
     struct vx_hub *hub;
     struct vx_transfers transfers;
     struct vx_health health;
+    struct vx_lobby lobby;
     struct vx_tls tls;
     struct vx_proxies proxies;
     int64_t started_ms;

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "daemon/connection.h"
+
 enum {
     ACCEPTS_PER_TURN = 64,
     /* The kernel ends a connection that takes no byte for this long. HTTP has no pings, so a reply
@@ -19,8 +21,11 @@ static void adopt(const struct vx_listener *listener, int socket)
         LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | (listener->handshake_seconds ? LWS_ADOPT_ALLOW_SSL : 0);
     struct lws *wsi = lws_adopt_descriptor_vhost(
         listener->vhost, type, (lws_sock_file_fd_type){.sockfd = socket}, NULL, NULL);
-    if (wsi && listener->handshake_seconds)
+    if (!wsi)
+        return;
+    if (listener->handshake_seconds)
         lws_set_timeout(wsi, PENDING_TIMEOUT_SSL_ACCEPT, listener->handshake_seconds);
+    vx_lobby_enter(&vx_connections_of(wsi)->lobby, wsi);
 }
 
 static void accept_some(uv_poll_t *poll, int status, int events)

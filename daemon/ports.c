@@ -1,24 +1,11 @@
 #include "daemon/ports.h"
 
-#include <sys/resource.h>
-
 #include "daemon/client_file.h"
 
 enum {
     READ_BYTES = 64 << 10,
     HEADERS_BYTES = 32 << 10, /* Browsers send large cookies to localhost. */
-    MAX_DESCRIPTORS = 1 << 17,
 };
-
-/* libwebsockets sizes its tables by the limit, so this comes first. */
-static void allow_many_descriptors(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max < MAX_DESCRIPTORS ? limit.rlim_max : MAX_DESCRIPTORS;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
 
 static struct lws_vhost *start_library(struct vx_ports *ports, uv_loop_t *loop,
                                        struct vx_connections *connections)
@@ -32,6 +19,7 @@ static struct lws_vhost *start_library(struct vx_ports *ports, uv_loop_t *loop,
     };
     static const lws_retry_bo_t pings = {.secs_since_valid_ping = 30,
                                          .secs_since_valid_hangup = 90};
+    struct vx_limits *limits = vx_hub_limits(connections->hub);
     void *loops[] = {loop};
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
@@ -44,6 +32,7 @@ static struct lws_vhost *start_library(struct vx_ports *ports, uv_loop_t *loop,
         .retry_and_idle_policy = &pings,
         .keepalive_timeout = 60,
         .timeout_secs = 20,
+        .timeout_secs_ah_idle = (unsigned)limits->hello_seconds,
         .alpn = "http/1.1", /* Input cannot be paused over HTTP/2. */
         .gid = -1,
         .uid = -1,
@@ -51,7 +40,8 @@ static struct lws_vhost *start_library(struct vx_ports *ports, uv_loop_t *loop,
     if (connections->tls.loaded)
         info.options |=
             LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
-    allow_many_descriptors();
+    /* libwebsockets sizes its tables by the limit on descriptors, so this comes first. */
+    vx_lobby_open(&connections->lobby, limits);
     ports->lws = lws_create_context(&info);
     return ports->lws ? lws_create_vhost(ports->lws, &info) : NULL;
 }

@@ -200,8 +200,13 @@ static enum vx_code apply(struct vx_doc **doc, const struct vx_value *commands, 
                           !vx_buf_reserve(&change->footprints, ONE_CELL_BYTES)))
         code = vx_out_of_memory(txn->error);
     txn->doc = *doc;
-    for (unsigned i = 0; code == VX_OK && i < count; i++)
-        code = vx_within_item(run(txn, &commands[i]), txn->error, "commands", i);
+    for (unsigned i = 0; code == VX_OK && i < count; i++) {
+        code = run(txn, &commands[i]);
+        /* After each, so that a submit far past a limit is refused early. */
+        if (code == VX_OK && txn->writer && change->beyond_cells && change->before)
+            code = vx_check_growth(txn->writer->limits, change->before, *doc, txn->error);
+        code = vx_within_item(code, txn->error, "commands", i);
+    }
     if (code == VX_OK && txn->columns_generated > 0)
         code = vx_txn_spell_terrain(txn);
     vx_arena_free(&txn->arena);

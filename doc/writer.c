@@ -16,9 +16,8 @@ static uint32_t count_of_kind(const struct vx_doc *doc, enum vx_layer_kind kind)
     return count;
 }
 
-/* What is over a limit already may stay so, and shrink. */
-static enum vx_code check_growth(const struct vx_edit_limits *limits, const struct vx_doc *before,
-                                 const struct vx_doc *after, struct vx_error *error)
+enum vx_code vx_check_growth(const struct vx_edit_limits *limits, const struct vx_doc *before,
+                             const struct vx_doc *after, struct vx_error *error)
 {
     for (unsigned kind = 0; after->count > limits->layers && kind < VX_LAYER_KINDS; kind++) {
         uint32_t count = count_of_kind(after, kind);
@@ -65,7 +64,7 @@ static enum vx_code check(struct vx_writer *writer, const struct vx_change *chan
         !vx_table_same(&before->lists[VX_PROTECTIONS], &after->lists[VX_PROTECTIONS]))
         return vx_refuse_protecting(work->error);
     if (change->beyond_cells)
-        VX_TRY(check_growth(writer->limits, before, after, work->error));
+        VX_TRY(vx_check_growth(writer->limits, before, after, work->error));
     return vx_is_bound(writer, before)
                ? check_protections(writer, before, after, &change->plots, work)
                : VX_OK;

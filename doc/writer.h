@@ -29,6 +29,10 @@ static inline bool vx_is_bound(const struct vx_writer *writer, const struct vx_d
     return !writer->is_admin && doc->lists[VX_PROTECTIONS].count;
 }
 
+/* Of layers and objects. What is over a limit already may stay so, and shrink. */
+enum vx_code vx_check_growth(const struct vx_edit_limits *limits, const struct vx_doc *before,
+                             const struct vx_doc *after, struct vx_error *error);
+
 /* Takes the change back, and says why, unless it keeps to the limits and the protections. This
  * looks at what differs and not at what was asked, so it holds for every way of making a change.
  * `code` is the outcome so far. */

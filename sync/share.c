@@ -23,6 +23,7 @@ static enum vx_code find_share(struct vx_session *session, const char *user,
     HASH_FIND_STR(shares->all, user, share);
     if (!share && (share = calloc(1, sizeof *share))) {
         memcpy(share->user, user, strlen(user));
+        share->allowance = BURST_MS * session->hub->limits.submit_rate;
         HASH_ADD_STR(shares->all, user, share);
         if (!share->hh.tbl) {
             free(share);

@@ -134,8 +134,8 @@ static enum vx_code take_limits(struct vx_queue *queue, const struct vx_value *l
                                 struct vx_error *fault)
 {
     VX_TRY(vx_get_count(limits, "messageBytes", VX_REQUIRED, &queue->max_message_bytes, fault));
-    VX_TRY(vx_get_count(limits, "nesting", VX_REQUIRED, &queue->max_nesting, fault));
-    VX_TRY(vx_get_count(limits, "presenceBytes", VX_REQUIRED, &queue->max_presence_bytes, fault));
+    VX_TRY(vx_get_count(limits, "nesting", VX_OPTIONAL, &queue->max_nesting, fault));
+    VX_TRY(vx_get_count(limits, "presenceBytes", VX_OPTIONAL, &queue->max_presence_bytes, fault));
     return vx_get_int(limits, "submitsInFlight", VX_REQUIRED, 1, INT32_MAX,
                       (int64_t *)&queue->max_in_flight, fault);
 }

@@ -7,18 +7,10 @@ import {
 } from "./support/commands.mjs";
 import { joinEveryKind, startDocument } from "./support/document.mjs";
 import { refused } from "./support/refusal.mjs";
-import { JSON_TEXT, MSGPACK, SPELLINGS } from "./support/spellings.mjs";
+import { JSON_TEXT, MSGPACK, SPELLINGS, padded } from "./support/spellings.mjs";
 
 const KIB = 2 ** 10;
 const MIB = 2 ** 20;
-
-/** `fields` with a field of padding, so that they are encoded in exactly so many bytes. */
-function padded(spelling, fields, bytes) {
-  const withPadding = (length) => ({ ...fields, padding: "p".repeat(length) });
-  // A first guess this close gives the string a header of its final size.
-  const guess = bytes - KIB;
-  return withPadding(guess + bytes - spelling.encode(withPadding(guess)).length);
-}
 
 for (const spelling of SPELLINGS) {
   describe(`limits on messages in ${spelling.name}`, () => {

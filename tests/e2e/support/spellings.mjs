@@ -26,3 +26,11 @@ export const JSON_TEXT = {
 };
 
 export const SPELLINGS = [MSGPACK, JSON_TEXT];
+
+/** `fields` with a field of padding, so that they are encoded in exactly so many bytes. */
+export function padded(spelling, fields, bytes) {
+  const withPadding = (length) => ({ ...fields, padding: "p".repeat(length) });
+  // A first guess this close gives the string a header of its final size.
+  const guess = bytes - 1024;
+  return withPadding(guess + bytes - spelling.encode(withPadding(guess)).length);
+}

@@ -36,7 +36,10 @@ enum vx_code apply_values(struct document *document, const struct vx_value *comm
 {
     struct vx_work work = work_on(document);
     vx_change_reset(&document->change);
-    return vx_apply(&document->doc, commands, count, &document->change, &work);
+    struct vx_edit_limits limits = vx_highest_edit_limits;
+    struct vx_writer admin = {.limits = &limits, .is_admin = true};
+    limits.chunks = 1 << 21;
+    return vx_apply_as(&admin, &document->doc, commands, count, &document->change, &work);
 }
 
 /* Parses the text between two brackets. Its arguments may point into the last answer. */
