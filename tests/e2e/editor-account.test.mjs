@@ -1,10 +1,10 @@
 // Signing in to the editor, invites, and who is there.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  MARKUP, REFUSALS, alertWith, button, card, countMarkup, dialog, enter, watchAddresses,
-} from "./editor/pages.mjs";
+import { becomes, button } from "./editor/controls.mjs";
+import { MARKUP, REFUSALS, alertWith, answer, card, countMarkup, dialog, watchAddresses } from "./editor/pages.mjs";
 import { loaded, openEditor, openPage } from "./editor/support.mjs";
+import { poseOf, setPose, untilView } from "./editor/view.mjs";
 import { onLan } from "./sdk/browser.mjs";
 import { createDocument, startDocument } from "./support/document.mjs";
 import { nowSeconds, secretOf, sign } from "./support/jwt.mjs";
@@ -53,11 +53,15 @@ test("a shared link gives each browser an identity of its own, and no address ke
   await eve.getByLabel("Your name").waitFor();
   assert.doesNotMatch(eve.url(), SECRET);
   await eve.reload();
-  const first = await arrive(eve, watcher, () => enter(eve.getByLabel("Your name"), MARKUP));
+  const first = await arrive(eve, watcher, () => answer(eve.getByLabel("Your name"), MARKUP));
   assert.deepEqual([first.name, first.role], [MARKUP, "viewer"]);
   assert.equal(await button(eve, "Share").count(), 0);
 
-  await button(ada, `Go to ${MARKUP}`).waitFor();
+  await setPose(eve, [200, 0, 300, 1, 0.5, 20]);
+  await untilView(ada, ({ session }) =>
+    [...session.doc.peers.values()].some(({ presence }) => presence?.camera?.[0] === 200));
+  await button(ada, `Go to ${MARKUP}`).click();
+  await becomes(async () => (await poseOf(ada)).slice(0, 3).map(Math.round), [200, 0, 300]);
   await button(ada, "People here").click();
   await dialog(ada, "People here").getByText(MARKUP).waitFor();
   assert.equal(await countMarkup(ada), 0);
@@ -74,14 +78,14 @@ test("a shared link gives each browser an identity of its own, and no address ke
   await twin.getByLabel("Invite link or token").press("ControlOrMeta+V");
   assert.equal(await twin.getByLabel("Invite link or token").inputValue(), link);
   await twin.keyboard.press("Enter");
-  assert.notEqual((await arrive(twin, watcher, () => enter(twin.getByLabel("Your name"), MARKUP))).user, first.user);
+  assert.notEqual((await arrive(twin, watcher, () => answer(twin.getByLabel("Your name"), MARKUP))).user, first.user);
 
   await button(ada, "Share").click();
   await button(ada, "Revoke").click();
   await button(dialog(ada, "Revoke this link?"), "Revoke").click();
   await alertWith(twin, "revoked");
   await twin.goto(link);
-  await enter(twin.getByLabel("Your name"), "Again");
+  await answer(twin.getByLabel("Your name"), "Again");
   await alertWith(twin, "This invite has been revoked");
 });
 
@@ -109,7 +113,7 @@ test("tokens are pasted or linked, held side by side, refused in clear words, an
   const field = page.getByLabel("Invite link or token");
   const expired = sign(secretOf(server), { exp: nowSeconds() - 60 });
   for (const [text, words] of [["héllo", "not a token"], [expired, "expired"], [sign("another", {}), "not a token"]]) {
-    await enter(field, text);
+    await answer(field, text);
     await alertWith(page, words);
   }
   await eventually(async () => (await doc.call("invite.list")).invites[0].state === "expired", "the invite's end");
@@ -122,7 +126,7 @@ test("tokens are pasted or linked, held side by side, refused in clear words, an
   await card(page, "world").waitFor();
   assert.equal(await button(page, "New document").count(), 0);
   await button(page, "Your access").click();
-  await enter(field, server.token({ role: "viewer", doc: "t?am-[a-c]*" }));
+  await answer(field, server.token({ role: "viewer", doc: "t?am-[a-c]*" }));
   await card(page, "team-a").getByText("view only").waitFor();
   assert.deepEqual(await page.locator(".card a").allTextContents(), ["team-a", "world"]);
 

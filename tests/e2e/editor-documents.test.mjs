@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { button, chooseInMenu } from "./editor/controls.mjs";
 import {
-  MARKUP, REFUSALS, alertWith, button, card, choose, countMarkup, dialog, dropFile, enter, watchAddresses,
+  MARKUP, REFUSALS, alertWith, answer, card, countMarkup, dialog, dropFile, watchAddresses,
 } from "./editor/pages.mjs";
 import { loaded, openPage } from "./editor/support.mjs";
 import { TWO_DOTS } from "./formats/samples.mjs";
@@ -41,7 +42,7 @@ test("the list shows who is online, and pictures that are lazy, kept, and bounde
   const page = await openPage(t, server);
   const addresses = watchAddresses(page);
   const asked = async (pattern) => (await addresses()).filter((address) => pattern.test(address));
-  await enter(page.getByLabel("Invite link or token"), server.token());
+  await answer(page.getByLabel("Invite link or token"), server.token());
   await card(page, "a-cube").getByRole("img", { name: MARKUP }).waitFor();
   assert.equal(await countMarkup(page), 0);
   assert.deepEqual([await tintOf(page, "a-cube"), await tintOf(page, "a-vast")], ["red", "blue"]);
@@ -67,10 +68,10 @@ test("documents are created, deleted after a question, brought back and purged",
     await button(page, "New document").click();
     await page.getByRole("radio", { name: kind }).check();
     if (kind === "Flat") {
-      await enter(page.getByLabel("Name"), "My-Empty");
+      await answer(page.getByLabel("Name"), "My-Empty");
       await alertWith(page, "My-Empty");
     }
-    await enter(page.getByLabel("Name"), `My ${kind}`);
+    await answer(page.getByLabel("Name"), `My ${kind}`);
     await page.getByRole("heading", { name: `My-${kind}` }).waitFor();
     await page.goBack();
     const { layers, blocks } = await new Document(t, server, `My-${kind}`).call("info");
@@ -79,7 +80,7 @@ test("documents are created, deleted after a question, brought back and purged",
 
   const deleted = async () => (await listOf(server)).deleted?.map(({ name }) => name);
   const remove = async (answer) => {
-    await choose(page, "Actions for My-Empty", "Delete…");
+    await chooseInMenu(page, "Actions for My-Empty", "Delete…");
     await button(dialog(page, "Delete My-Empty?"), answer).click();
   };
   await remove("Cancel");

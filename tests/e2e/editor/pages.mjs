@@ -9,22 +9,16 @@ export const REFUSALS = /status of 4\d\d/;
 export const MARKUP = "<img src=x onerror=alert(1)>";
 export const countMarkup = (page) => page.locator("img[onerror]").count();
 
-export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const dialog = (page, name) => page.getByRole("dialog", { name });
 export const card = (page, name) => page.getByRole("list", { name: "Documents" }).getByLabel(name, { exact: true });
 export const alertWith = (page, text) => page.getByRole("alert").filter({ hasText: text }).waitFor();
 
 /** Replaces the text of a field by the keyboard, and presses Enter. */
-export async function enter(field, text) {
+export async function answer(field, text) {
   await field.click();
   await field.press("ControlOrMeta+A");
   await field.page().keyboard.insertText(text);
   await field.press("Enter");
-}
-
-export async function choose(page, menu, item) {
-  await button(page, menu).click();
-  await page.getByRole("menuitem", { name: item }).click();
 }
 
 /** Drags a file onto the window, as from a file manager. */

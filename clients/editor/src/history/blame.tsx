@@ -1,8 +1,6 @@
 // Who placed the picked voxel.
 import { Undo2 } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import type { Cell, Point } from "voxsync";
-import { pointOf } from "../documents/bounds.js";
 import { UserName } from "../people/avatar.js";
 import { useSession } from "../session/session.js";
 import { Problem, useAnswer } from "../ui/async.js";
@@ -13,15 +11,11 @@ import { type Authorship, paramsOf } from "./revisions.js";
 interface BlameProps { head: number; onRollBack?: (user: string) => void }
 
 function Finding({ position, head, onRollBack }: BlameProps & { position: Point }) {
-  const { doc, past, highlights, blocksById } = useSession();
+  const { doc, past, blocksById } = useSession();
   const params = { position, ...paramsOf(past.value) };
   const { value, error } = useAnswer(
     () => Promise.all([doc.request<Authorship | null>("blame", params), doc.request<Cell | null>("get", params)]),
     [past.value ?? head]);
-  useEffect(() => {
-    highlights.value = [{ min: position, max: pointOf((axis) => position[axis] + 1) }];
-    return () => void (highlights.value = []);
-  }, []);
   if (error || !value) return error ? <Problem text={error} /> : <p class="muted">Looking it up…</p>;
   const [blame, cell] = value;
   const block = cell ? blocksById.value.get(cell.blockId)?.name ?? `Block ${cell.blockId}` : "Air";
