@@ -37,7 +37,7 @@ export const fragmentShader = /* glsl */ `
   vec4 surface(vec2 inTile, float cellsPerPixel) {
   #ifdef ATLAS
     vec2 texel = round(corner * tiling.x) + min(floor(inTile * tiling.y), tiling.y - 1.0) + 0.5;
-    float level = min(log2(cellsPerPixel * tiling.y), tiling.z);
+    float level = min(log2(cellsPerPixel * tiling.y) + 0.4, tiling.z);
     vec4 color = textureLod(atlas, texel / vec2(textureSize(atlas, 0)), level);
     return vec4(color.rgb / max(color.a, 0.004), color.a);
   #else
@@ -72,7 +72,7 @@ export const fragmentShader = /* glsl */ `
 
   vec3 light(vec3 normal, float day) {
     vec3 ambient = mix(vec3(0.52, 0.50, 0.50), vec3(0.70, 0.74, 0.82), 0.5 + 0.5 * normal.y) + 0.07 * abs(normal.z);
-    vec3 sun = vec3(0.44, 0.38, 0.25) * max(dot(normal, SUN), 0.0);
+    vec3 sun = vec3(0.40, 0.32, 0.20) * max(dot(normal, SUN), 0.0);
     return (ambient * mix(0.86, 1.0, day) + sun * mix(0.2, 1.0, day)) * (1.0 - 0.46 * uvAndOcclusion.z);
   }
 
