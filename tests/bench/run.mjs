@@ -1,6 +1,7 @@
 // The benchmark's entry point. docs/performance.md describes the method.
 import { parseArgs } from "node:util";
 import { commands } from "./commands.mjs";
+import { editor } from "./editor.mjs";
 import { formats } from "./formats.mjs";
 import { hugeFile, hugeWorld } from "./import.mjs";
 import { createMeasure } from "./measure.mjs";
@@ -11,7 +12,7 @@ import { rows } from "./rows.mjs";
 import { sdk } from "./sdk.mjs";
 
 /** Benchmarks of voxsync alone, each with a table of its own: {measure(options), format(results)}. */
-const suites = { commands, formats, mesh, sdk, "huge-world": hugeWorld, "huge-file": hugeFile };
+const suites = { commands, editor, formats, mesh, sdk, "huge-world": hugeWorld, "huge-file": hugeFile };
 
 const USAGE = `usage: ./dev bench [ROW...] [--json] [--quick] [--alone]
        ./dev bench ${Object.keys(suites).join("|")} [--json] [--quick]

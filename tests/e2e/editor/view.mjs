@@ -1,6 +1,9 @@
 // Drives the editor's 3D view with the mouse, and reads what it shows. Its element has it as the property `view`.
 import { eventually } from "../support/wait.mjs";
 
+/** With the side panel folded away. Each pixel is drawn in software. */
+export const SMALL = { viewport: { width: 560, height: 480 } };
+
 /** Calls `work(view, argument)` in the page. */
 export async function inView(page, work, argument) {
   const VIEW = 'document.querySelector(".viewport")?.view';

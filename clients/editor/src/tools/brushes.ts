@@ -2,7 +2,7 @@
 import { Ray, type Vector3 } from "three";
 import type { Edits } from "voxsync";
 import type { Aim } from "../view/aim.js";
-import { around, plain } from "../view/space.js";
+import { around, isInWorld, plain } from "../view/space.js";
 import type { Preview } from "../view/view.js";
 import { type Bench, COLORS, type Gesture, type Mode, type Tool, axisOf, cellFor } from "./tool.js";
 
@@ -45,7 +45,7 @@ function planeStroke(bench: Bench, start: Aim, mode: Mode): Gesture {
     return mode === "erase" ? !!voxel : !voxel || session.blocksById.value.get(voxel.blockId)?.collidable === false;
   };
   const write = (cells: Vector3[]) => {
-    const wanted = cells.filter(isWanted);
+    const wanted = cells.filter(isInWorld).filter(isWanted);
     if (wanted.length > 0) bench.edit((edits) => (mode === "add" ? place : erase)(edits, wanted), stroke);
   };
   let last = cellFor(start, mode);

@@ -101,5 +101,6 @@ export function sphereTool(bench: Bench): Tool {
       release: () => void bench.fill(mode, { ...box(), shape: "ellipsoid", hollow: bench.isHollow.value }),
     };
   };
-  return { hint: "Click for a sphere, or drag from its centre to size it.", hover: (aim) => press(aim).preview(), press };
+  const hint = "Click for a sphere, or drag from its centre to size it.";
+  return { hint, hover: (aim) => press(aim).preview(), press };
 }

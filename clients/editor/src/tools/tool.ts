@@ -2,8 +2,9 @@
 import { signal } from "@preact/signals";
 import { Plane, type Ray, Vector3 } from "three";
 import type { Box, Edits, Fill } from "voxsync";
+import { newId } from "../session/ids.js";
 import type { Session } from "../session/session.js";
-import { toast } from "../ui/index.js";
+import { toast, toastError } from "../ui/index.js";
 import type { Aim } from "../view/aim.js";
 import type { Apparition } from "../view/ghost.js";
 import { AXES, type Axis, boxOf, centreOf, plain, sizeOf, vectorOf } from "../view/space.js";
@@ -29,7 +30,7 @@ export interface Gesture {
 
 export const COLORS: Record<Mode, string> = { add: "#ffffff", erase: "#ff5c5c", paint: "#6ad1ff" };
 
-const SKETCH_LAYER = "sketch of a ghost";
+const SKETCH_LAYER = newId();
 
 export const axisOf = (normal: Vector3): Axis => AXES.find((axis) => normal[axis] !== 0)!;
 
@@ -58,7 +59,11 @@ export class Bench {
   /** Makes one submit, unless the user may not edit. A refusal reaches them through the session. */
   edit(work: (edits: Edits) => void, stroke = this.session.doc.stroke()): void {
     if (this.session.readOnly.value) return;
-    void stroke.transaction(work);
+    try {
+      void stroke.transaction(work);
+    } catch (error) {
+      toastError(error);
+    }
     this.view.showEdit();
   }
 

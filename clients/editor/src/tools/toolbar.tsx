@@ -46,15 +46,17 @@ function ShapeOptions({ toolbox: { mode, isHollow } }: Props) {
   );
 }
 
+/** Without a selection it is hidden and disabled, but the help still lists its keys. */
 function SelectionActions({ toolbox }: Props) {
   const group = "Selection";
+  const isIdle = !toolbox.session.selection.value;
   const erase = () => toolbox.fillSelection("erase");
   useShortcuts(group, [
     ...NUDGES.map(([keys, way, ...step]) => ({ keys, label: `Nudge ${way}`, run: () => toolbox.nudge(...step) })),
     { keys: "Backspace", label: "Erase the selection", run: erase },
-  ]);
+  ].map((shortcut) => (isIdle ? { ...shortcut, run: undefined } : shortcut)));
   return (
-    <div class="tool-group">
+    <fieldset class="tool-group" disabled={isIdle} hidden={isIdle}>
       <IconButton icon={Copy} label="Copy the selection" shortcut="C" group={group}
         pressed={toolbox.errand.value === "copy"} onClick={() => toolbox.carry("copy")} />
       <IconButton icon={Move} label="Move the selection" shortcut="G" group={group}
@@ -62,7 +64,7 @@ function SelectionActions({ toolbox }: Props) {
       <IconButton icon={PaintBucket} label="Fill the selection" shortcut="B" group={group}
         onClick={() => toolbox.fillSelection("add")} />
       <IconButton icon={Trash2} label="Erase the selection" shortcut="Delete" group={group} onClick={erase} />
-    </div>
+    </fieldset>
   );
 }
 
@@ -72,9 +74,9 @@ function TurnActions({ toolbox }: Props) {
     <div class="tool-group">
       <IconButton icon={RotateCcw} label={`Turn the ${what}`} shortcut="R" group="Tools"
         onClick={() => toolbox.turn(QUARTER_TURN)} />
-      <IconButton icon={FlipHorizontal2} label={`Mirror the ${what}`} shortcut="M" group="Tools"
+      <IconButton icon={FlipVertical2} label={`Mirror the ${what}`} shortcut="M" group="Tools"
         onClick={() => toolbox.mirror()} />
-      <IconButton icon={FlipVertical2} label={`Turn the ${what} upside down`} shortcut="Shift+M" group="Tools"
+      <IconButton icon={FlipHorizontal2} label={`Turn the ${what} upside down`} shortcut="Shift+M" group="Tools"
         onClick={() => toolbox.turn(FLIP_Y)} />
     </div>
   );
@@ -104,7 +106,7 @@ function Tools({ view }: { view: View }) {
         <div class="floating" role="toolbar" aria-label="Tool options">
           {canEdit && <TurnActions toolbox={toolbox} />}
           {(active === "box" || active === "sphere") && <ShapeOptions toolbox={toolbox} />}
-          {canEdit && session.selection.value && <SelectionActions toolbox={toolbox} />}
+          {canEdit && <SelectionActions toolbox={toolbox} />}
           {toolbox.canCancel.value && (
             <div class="tool-group">
               <IconButton icon={X} label="Cancel or deselect" shortcut="Escape" group="Tools"

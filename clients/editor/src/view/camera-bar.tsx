@@ -1,11 +1,12 @@
 import { Check, Dot, Focus, Orbit, Plane, Telescope } from "lucide-preact";
-import { IconButton, Menu } from "../ui/index.js";
+import { IconButton, Menu, toastError } from "../ui/index.js";
 import { VIEW_DISTANCES, viewDistance } from "./area.js";
 import type { View } from "./view.js";
 
 export function CameraBar({ view: { rig, guide, session } }: { view: View }) {
   const flies = rig.mode.value === "fly";
-  const frame = () => (session.selection.value ? rig.frame(session.selection.value) : guide.goHome());
+  const { value: selection } = session.selection;
+  const frame = () => (selection ? rig.frame(selection) : void guide.goHome().catch(toastError));
   const distances = VIEW_DISTANCES.map((cells) => ({
     label: `${cells} cells`,
     icon: cells === viewDistance.value ? Check : Dot,

@@ -1,6 +1,6 @@
 // A see-through copy of the voxels that a tool is about to write.
 import { Color, Group, type Matrix4, SRGBColorSpace } from "three";
-import type { Excerpt, VoxelDocument } from "voxsync";
+import { type Excerpt, type VoxelDocument, VoxsyncError } from "voxsync";
 import { Voxels, type Workshop } from "./voxels.js";
 
 export interface Apparition {
@@ -21,6 +21,8 @@ export class Ghost extends Group {
   #shown: Body | undefined;
   /** It takes the other's place once it has been meshed. */
   #next: Body | undefined;
+  /** The key of one that could not be sketched. The tool's outline still shows, and its edit will say why. */
+  #refused: string | undefined;
 
   constructor(private readonly doc: VoxelDocument, private readonly workshop: Workshop) {
     super();
@@ -38,7 +40,7 @@ export class Ghost extends Group {
       this.#shown.voxels.build();
       this.add(Object.assign(this.#shown.voxels, { matrixAutoUpdate: false }));
     }
-    if (!apparition) {
+    if (!apparition || apparition.key === this.#refused) {
       this.visible = false;
     } else if (this.#shown?.apparition.key === apparition.key) {
       this.visible = true;
@@ -47,11 +49,11 @@ export class Ghost extends Group {
       this.workshop.materials.wash.set(r, g, b, apparition.wash ? 1 : 0.1);
     } else if (!this.#next) {
       this.#next = this.#conjure(apparition);
-      if (this.#next.voxels.isMeshed) this.show(apparition);
+      if (this.#next?.voxels.isMeshed !== false) this.show(apparition);
     }
   }
 
-  #conjure(apparition: Apparition): Body {
+  #conjure(apparition: Apparition): Body | undefined {
     let body: Body | undefined;
     try {
       void this.doc.transaction(() => {
@@ -62,8 +64,11 @@ export class Ghost extends Group {
         throw TAKEN_BACK;
       });
     } catch (error) {
-      if (error !== TAKEN_BACK) throw error;
+      if (error === TAKEN_BACK) return body;
+      if (!(error instanceof VoxsyncError)) throw error;
     }
-    return body!;
+    body?.voxels.destroy();
+    this.#refused = apparition.key;
+    return undefined;
   }
 }

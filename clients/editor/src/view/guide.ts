@@ -4,11 +4,13 @@ import { VoxsyncError } from "voxsync";
 import type { Session } from "../session/session.js";
 import { toast, toastError } from "../ui/index.js";
 import { readPresence } from "./presence.js";
-import { type Rig, isPose } from "./rig.js";
+import { type Pose, type Rig, isPose } from "./rig.js";
+import { isInWorld } from "./space.js";
 import { type Survey, survey } from "./survey.js";
 
 /** A landscape is first seen from here, with some sky. */
 const LANDSCAPE = { pitch: 0.36, distance: 58 };
+const STEEPEST = 1.3;
 const CLOSE_UP = 32;
 
 export class Guide {
@@ -34,12 +36,26 @@ export class Guide {
     ending.addEventListener("abort", () => stops.forEach((stop) => stop()));
   }
 
-  /** Shows the model, or the place where the document was first seen. */
-  goHome(found = this.survey.peek()): void {
-    const { rig } = this;
-    if (found?.model) return rig.frame(found.model);
-    if (found?.spot) rig.pitch = LANDSCAPE.pitch;
-    rig.lookAt(found?.spot ?? { x: 0, y: 2, z: 0 }, found?.spot ? LANDSCAPE.distance : CLOSE_UP);
+  /** Shows the document as it would at a first visit. Offline, it goes by what it knew last. */
+  async goHome(): Promise<void> {
+    const { doc } = this.session;
+    const found = doc.status.state === "online" ? await survey(doc) : this.survey.peek();
+    if (found) await this.#show(found);
+  }
+
+  async #show(found: Survey): Promise<void> {
+    const { rig, session: { doc } } = this;
+    if (found.spot) rig.pitch = LANDSCAPE.pitch;
+    if (found.model) rig.frame(found.model);
+    else rig.lookAt(found.spot ?? { x: 0, y: 2, z: 0 }, found.spot ? LANDSCAPE.distance : CLOSE_UP);
+    this.survey.value = found;
+    if (!found.spot) return;
+    const first = rig.pose.join();
+    await doc.synced();
+    if (rig.pose.join() !== first) return;
+    // A hill may stand where the eye is, or just before it.
+    const isBlocked = () => doc.raycast({ ...rig.rayThrough(0, 0), maxDistance: LANDSCAPE.distance / 2, any: true });
+    while (rig.pitch < STEEPEST && isInWorld(rig.eye) && isBlocked()) rig.turn(0, 0.15);
   }
 
   get #storedAs(): string {
@@ -62,10 +78,9 @@ export class Guide {
       toastError(error);
     }
     const remembered = sessionStorage.getItem(this.#storedAs)?.split(",").map(Number);
-    if (!this.#isSent) {
-      if (isPose(remembered)) this.rig.pose = remembered;
-      else this.goHome(found);
-    }
+    // If the client stops meanwhile, the frame says why.
+    if (!this.#isSent && !isPose(remembered)) return this.#show(found).catch(() => undefined);
+    if (!this.#isSent) this.rig.pose = remembered as Pose;
     this.survey.value = found;
   }
 

@@ -1,12 +1,12 @@
 // Shows the moment that the session asks for. One load is under way at a time, and the latest wish wins.
-import type { Box, Past } from "voxsync";
+import type { Box, ObjectLayer, Past } from "voxsync";
 import type { Past as Wish, Session } from "../session/session.js";
 import { toastError } from "../ui/index.js";
 import type { Voxels } from "./voxels.js";
 
 export class PastView {
   /** It appears once its first moment has been meshed; until then the present stays. */
-  shown: { reads: Past; voxels: Voxels; revision: number } | undefined;
+  shown: { reads: Past; voxels: Voxels; revision: number; objectLayers: ObjectLayer[] } | undefined;
   #copy: { reads: Past; voxels: Voxels } | undefined;
   #next: { wish: Wish; box: Box } | undefined;
   #loaded: number | undefined;
@@ -31,7 +31,7 @@ export class PastView {
   /** Before a frame. */
   update(): void {
     if (this.#loaded === undefined || !this.#copy?.voxels.isMeshed) return;
-    this.shown = { ...this.#copy, revision: this.#loaded };
+    this.shown = { ...this.#copy, revision: this.#loaded, objectLayers: this.#copy.reads.info().objectLayers };
     this.#loaded = undefined;
   }
 

@@ -56,7 +56,7 @@ export class Rig {
   /** Brings all of a box into sight. */
   frame(box: Box): void {
     const radius = sizeOf(box).length() / 2;
-    this.lookAt(centreOf(box), Math.max(12, (1.1 * radius) / (SLOPE * Math.min(1, this.camera.aspect))));
+    this.lookAt(centreOf(box), Math.max(12, (1.2 * radius) / (SLOPE * Math.min(1, this.camera.aspect))));
   }
 
   /** In radians, to the right and down. */

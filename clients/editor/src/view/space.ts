@@ -22,4 +22,6 @@ export const sizeOf = ({ min, max }: Box) => vectorOf(max).sub(min);
 
 export const centreOf = ({ min, max }: Box) => vectorOf(min).add(max).divideScalar(2);
 
+export const isInWorld = (cell: Vector3) => intoWorld(cell.clone()).equals(cell);
+
 export const intoWorld = (point: Vector3) => point.clampScalar(-WORLD_LIMIT, WORLD_LIMIT - 1);

@@ -15,6 +15,8 @@ export interface Survey {
 
 const MAX_MODEL_WIDTH = 560;
 const MAX_MODEL_VOXELS = 3e6;
+/** What was built on the grid, or sunk a little into it, leaves it at 0. */
+const NEAR_FLOOR = 8;
 /** Of each generator, at its origin. */
 const GROUND_LEVELS = { classic: 38, flat: 4 };
 
@@ -48,8 +50,8 @@ export async function survey(doc: VoxelDocument): Promise<Survey> {
   if (corners.length === 0) return { floor: 0 };
   const { min, max } = new Box3().setFromPoints(corners.map(vectorOf));
   const bounds = boxOf(min, max);
+  const floor = Math.abs(min.y) <= NEAR_FLOOR ? 0 : min.y;
   const voxels = layers.reduce((sum, { voxelCount }) => sum + voxelCount, 0);
-  return sizeOf(bounds).length() <= MAX_MODEL_WIDTH && voxels <= MAX_MODEL_VOXELS
-    ? { floor: min.y, model: bounds }
-    : { floor: min.y, spot: await findSpot(doc, bounds) };
+  const isModel = sizeOf(bounds).length() <= MAX_MODEL_WIDTH && voxels <= MAX_MODEL_VOXELS;
+  return isModel ? { floor, model: bounds } : { floor, spot: await findSpot(doc, bounds) };
 }

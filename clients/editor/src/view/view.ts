@@ -1,7 +1,7 @@
 // The picture of a session. It draws a frame only when something has changed.
 import { computed, effect, signal } from "@preact/signals";
 import { type Ray, Scene, type Vector2, WebGLRenderer } from "three";
-import type { Chunk, Point, Reads } from "voxsync";
+import type { Chunk, ObjectLayer, Point, Reads } from "voxsync";
 import type { Session } from "../session/session.js";
 import { type Aim, aimAtGrid, aimAtVoxels } from "./aim.js";
 import { Air } from "./air.js";
@@ -64,6 +64,7 @@ export class View extends EventTarget {
   readonly #ending = new AbortController();
   readonly #live: Voxels;
   readonly #objectLabels;
+  readonly #pastObjects = signal<ObjectLayer[] | undefined>(undefined);
   #past: PastView | undefined;
   #frame: number | undefined;
   #drawnMs = -Infinity;
@@ -81,8 +82,7 @@ export class View extends EventTarget {
     this.keys = new HeldKeys(this.rig, this.canvas, ending);
     new Pointers(this, ending);
     this.#objectLabels = computed(() => {
-      const [box, past] = [this.area.box.value, session.past.value && this.#past?.shown];
-      const layers = past?.reads.info().objectLayers ?? session.objectLayers.value;
+      const [box, layers] = [this.area.box.value, this.#pastObjects.value ?? session.objectLayers.value];
       return box ? objectLabels(session, layers, centreOf(box), sizeOf(box).x / 2) : [];
     });
     this.#scene.add(this.#air.sky, this.#air.grid, this.ghost, this.outlines);
@@ -246,10 +246,11 @@ export class View extends EventTarget {
 
   #draw(): void {
     const { rig, area, session } = this;
+    this.#past?.update();
+    this.#pastObjects.value = this.#past?.shown?.objectLayers;
     this.#frame = undefined;
     this.keys.step();
     this.#follow();
-    this.#past?.update();
     const shown = this.#past?.shown?.voxels ?? this.#live;
     for (const child of this.#scene.children) if (child instanceof Voxels) child.visible = child === shown;
     shown.build();

@@ -13,6 +13,7 @@ const GESTURES = [
   ["W A S D", "Move; faster with Shift"],
   ["Q E", "Down and up"],
   ["Arrows", "Turn"],
+  ["+ -", "Zoom"],
   ["Two fingers", "Orbit and zoom; three pan"],
 ].map(([keys, label]) => ({ keys, label }));
 

@@ -32,7 +32,7 @@ export const fragmentShader = /* glsl */ `
   varying vec2 corner;
   centroid varying vec3 uvAndOcclusion;
 
-  const vec3 SUN = vec3(0.46, 0.83, 0.31);
+  const vec3 SUN = vec3(0.16, 0.87, 0.47);
 
   vec4 surface(vec2 inTile, float cellsPerPixel) {
   #ifdef ATLAS
@@ -71,8 +71,8 @@ export const fragmentShader = /* glsl */ `
   }
 
   vec3 light(vec3 normal, float day) {
-    vec3 ambient = mix(vec3(0.52, 0.50, 0.50), vec3(0.70, 0.74, 0.82), 0.5 + 0.5 * normal.y) + 0.07 * abs(normal.z);
-    vec3 sun = vec3(0.40, 0.32, 0.20) * max(dot(normal, SUN), 0.0);
+    vec3 ambient = mix(vec3(0.52, 0.50, 0.50), vec3(0.67, 0.71, 0.79), 0.5 + 0.5 * normal.y) + 0.08 * abs(normal.z);
+    vec3 sun = vec3(0.38, 0.31, 0.19) * max(dot(normal, SUN), 0.0);
     return (ambient * mix(0.86, 1.0, day) + sun * mix(0.2, 1.0, day)) * (1.0 - 0.46 * uvAndOcclusion.z);
   }
 
