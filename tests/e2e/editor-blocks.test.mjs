@@ -1,9 +1,12 @@
 // The panels for blocks, colours and atlases.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, button, chooseInMenu, enter, infoBecomes, openTab, typeInto } from "./editor/controls.mjs";
+import {
+  becomes, button, chooseInMenu, enter, infoBecomes, openTab, statusBecomes, typeInto,
+} from "./editor/controls.mjs";
 import { atlasOf } from "./editor/images.mjs";
-import { openEditor } from "./editor/support.mjs";
+import { NETWORK_ERRORS, openEditor } from "./editor/support.mjs";
+import { click, settled, top } from "./editor/view.mjs";
 import { assertServes, hashOf } from "./support/assets.mjs";
 import { defineBlock, times } from "./support/commands.mjs";
 import { startBlank } from "./support/document.mjs";
@@ -108,4 +111,34 @@ test("the palette", async (t) => {
     await chooseInMenu(page, "Atlas actions", "Delete atlas");
     await infoBecomes(doc, ({ blocksets }) => blocksets, []);
   });
+});
+
+test("two users colour an empty document at once, and neither's pick or undo spoils the other's", async (t) => {
+  const doc = await startBlank(t);
+  const [ada, bob] = await Promise.all(["ada", "bob"].map((user) =>
+    openEditor(t, doc, { user, allowErrors: NETWORK_ERRORS })));
+  async function build(page, color, x) {
+    await typeInto(page.getByLabel("Hex colour"), color);
+    await click(page, top(x, -1, 0));
+  }
+  async function colors() {
+    const cells = await doc.cells();
+    const { blocks } = await doc.call("info");
+    return Object.fromEntries([...cells].map(([place, cell]) =>
+      [place, blocks.find(({ id }) => id === parseInt(cell))?.color]));
+  }
+
+  // With the server away, neither knows of the other's pick.
+  await Promise.all([ada, bob].map(settled));
+  await doc.server.stop();
+  await build(ada, "#ff0000", 0);
+  await build(bob, "#0000ff", 3);
+  await doc.server.start({ samePort: true });
+  await becomes(colors, { "0,0,0": "#ff0000", "3,0,0": "#0000ff" });
+
+  await statusBecomes(bob, "Saved");
+  await build(bob, "#ff0000", -3);
+  await becomes(colors, { "0,0,0": "#ff0000", "3,0,0": "#0000ff", "-3,0,0": "#ff0000" });
+  await button(ada, "Undo").click();
+  await becomes(colors, { "3,0,0": "#0000ff", "-3,0,0": "#ff0000" });
 });

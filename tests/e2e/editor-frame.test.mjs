@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { becomes, button, enter, infoBecomes, layerNames, openTab, rowOf, statusBecomes } from "./editor/controls.mjs";
 import { NETWORK_ERRORS, loaded, openEditor } from "./editor/support.mjs";
 import { atlasOf } from "./editor/images.mjs";
+import { click, setPose, top } from "./editor/view.mjs";
 import { upload } from "./support/assets.mjs";
 import { addLayer, addObject, addObjectLayer, capture, defineBlock, times } from "./support/commands.mjs";
 import { startBlank, startDocument } from "./support/document.mjs";
@@ -38,10 +39,12 @@ test("the status tells where the edits are, and none is lost or doubled", async 
   });
 
   await t.test("edits made offline outlast a reload", async () => {
+    await setPose(page, [0, 0, 0, 0.3, 1, 20]);
     await server.stop();
     await statusBecomes(page, "Offline");
     await addOne();
-    await statusBecomes(page, "Offline, 1 edit waiting");
+    await click(page, top(2, -1, 1));
+    await statusBecomes(page, "Offline, 2 edits waiting");
     await detailHas("kept in this browser");
     const address = page.url();
     await page.goto("about:blank");
@@ -50,6 +53,7 @@ test("the status tells where the edits are, and none is lost or doubled", async 
     await page.goto(address);
     await loaded(page);
     await savedWith(4);
+    assert.deepEqual([...(await doc.cells()).keys()], ["2,0,1"]);
   });
 
   await t.test("the server's disk fills", async () => {

@@ -5,6 +5,7 @@ import {
   becomes, button, centreOf, chooseInMenu, enter, infoBecomes, layerNames, openTab, rowOf, typeInto,
 } from "./editor/controls.mjs";
 import { openEditor } from "./editor/support.mjs";
+import * as view from "./editor/view.mjs";
 import { addLayer, at, box, fill, objectCommand } from "./support/commands.mjs";
 import { startBlank, startDocument } from "./support/document.mjs";
 
@@ -123,6 +124,8 @@ test("the panels edit a document", async (t) => {
   await t.test("templates are captured, renamed and deleted", async () => {
     const templatesBecome = (expected) =>
       infoBecomes(doc, ({ templates }) => templates.map(({ name, voxelCount }) => [name, voxelCount]), expected);
+    await openTab(page, "Layers");
+    await button(page, "ground").click();
     await openTab(page, "Templates");
     await button(page, "Capture layer").click();
     await enter(page, "Hut");
@@ -133,6 +136,20 @@ test("the panels edit a document", async (t) => {
     await templatesBecome([["Barn", 17]]);
     await chooseInMenu(rowOf(page, "Barn"), "Template actions", "Delete");
     await templatesBecome([]);
+  });
+
+  await t.test("a selection is captured from all layers, and placed", async () => {
+    await doc.submit(addLayer("chimney"), ["chimney", 1, 0, 0, 3, 0, 2, 0, 0, 3, 0]);
+    await view.setPose(page, [2, 0, 1, 0.3, 1, 20]);
+    await button(page, "Select").click();
+    await view.drag(page, view.top(0, 0, 0), view.top(1, 0, 0));
+    await button(page, "Capture selection").click();
+    await enter(page, "Pair");
+    await button(rowOf(page, "Pair"), "Place").click();
+    await rowOf(page, "Pair").getByText("2×1×1").waitFor();
+    await view.click(page, view.top(3, 0, 1));
+    await becomes(() => doc.cells(box([-9, 1, -9], [9, 9, 9])), new Map([["2,1,1", "1/0"], ["3,1,1", "3/0"]]));
+    await stackBecomes("Sky", "Roof", "ground", "chimney");
   });
 });
 
@@ -151,7 +168,10 @@ test("on a tablet the panels fold away, and a finger drags a layer between two o
   }
   await infoBecomes(doc, layerNames, ["a", "d", "b", "c"]);
 
-  const tooSmall = await page.locator(":is(.top-bar, .side) :is(button, a):visible").evaluateAll((targets) =>
-    targets.filter(({ offsetHeight }) => offsetHeight < 44).map(({ outerHTML }) => outerHTML));
-  assert.deepEqual(tooSmall, []);
+  const controls = page.locator(":is(.top-bar, .side) :is(button, a, select):visible");
+  const hardToTouch = await controls.evaluateAll((all) => all.filter((control) => {
+    const { height, right } = control.getBoundingClientRect();
+    return height < 44 || right > innerWidth;
+  }).map(({ outerHTML }) => outerHTML));
+  assert.deepEqual(hardToTouch, []);
 });

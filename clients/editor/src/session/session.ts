@@ -83,6 +83,8 @@ export class Session {
     doc.on("status", () => this.#takeStatus());
     doc.on("changes", (changes) => this.#takeChanges(changes));
     doc.on("peers", () => (this.peers.value = [...doc.peers.values()]));
+    // `targetLayer` may have listed a layer of a transaction that was refused before it showed.
+    doc.on("rejected", () => this.#takeLayers());
     reportRejections(doc);
     this.atlases = watchAtlases(doc, this.blocksets, computed(() => this.status.value.state === "online"));
     this.#takeStatus();

@@ -5,6 +5,7 @@ import { newId } from "../../session/ids.js";
 import { useSession } from "../../session/session.js";
 import { Button, IconButton, Menu } from "../../ui/index.js";
 import { AXES, Empty, FormDialog, NameField, useRowName } from "../parts.js";
+import { captureBox } from "./capture.js";
 import { Thumbnail } from "./thumbnail.js";
 
 function TemplateRow({ template }: { template: Template }) {
@@ -29,11 +30,14 @@ function TemplateRow({ template }: { template: Template }) {
 }
 
 export function TemplatesPanel() {
-  const { doc, readOnly, templates, selection, activeLayer } = useSession();
+  const { doc, readOnly, templates, selection, layers, activeLayer } = useSession();
   const [isNaming, setNaming] = useState(false);
   const layer = activeLayer.value;
-  const capture = (layerId: string, name: string) =>
-    void doc.captureTemplate(layerId, { templateId: newId(), name, ...selection.value });
+  const capture = (layerId: string, name: string) => {
+    const visibleIds = layers.value.filter(({ visible }) => visible).map(({ id }) => id);
+    if (selection.value) captureBox(doc, visibleIds, selection.value, name);
+    else void doc.captureTemplate(layerId, { templateId: newId(), name });
+  };
   return (
     <>
       <div class="panel-bar">
@@ -52,7 +56,7 @@ export function TemplatesPanel() {
         <FormDialog title="New template" action="Capture" onClose={() => setNaming(false)}
           onSubmit={({ name }) => capture(layer.id, name)}>
           <NameField initial={`Template ${templates.value.length + 1}`} />
-          <p class="muted">It takes {selection.value ? "the selected" : "all"} voxels of “{layer.name}”.</p>
+          <p class="muted">It takes {selection.value ? "what shows in the selection" : `all of “${layer.name}”`}.</p>
         </FormDialog>
       )}
     </>
