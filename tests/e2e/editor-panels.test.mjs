@@ -140,9 +140,11 @@ test("the panels edit a document", async (t) => {
 
   await t.test("a selection is captured from all layers, and placed", async () => {
     await doc.submit(addLayer("chimney"), ["chimney", 1, 0, 0, 3, 0, 2, 0, 0, 3, 0]);
+    await view.untilView(page, ({ session }) => session.layers.value.at(-1).id === "chimney");
     await view.setPose(page, [2, 0, 1, 0.3, 1, 20]);
     await button(page, "Select").click();
     await view.drag(page, view.top(0, 0, 0), view.top(1, 0, 0));
+    await view.click(page, view.top(1, 0, 0));
     await button(page, "Capture selection").click();
     await enter(page, "Pair");
     await button(rowOf(page, "Pair"), "Place").click();
