@@ -35,8 +35,9 @@ export async function openPage(t, server, { path = "/", token, allowErrors, ...o
   context.on("weberror", (event) => faults.push(event.error().stack));
   context.on("request", (request) => new URL(request.url()).origin === origin || faults.push(request.url()));
   context.on("console", (message) => {
-    // At the end of a test the server stops first.
-    const isAllowed = allowErrors?.test(message.text()) || (server.isStopped && NETWORK_ERRORS.test(message.text()));
+    // At the end of a test the server stops first, and answers `busy` meanwhile.
+    const isOfStopping = NETWORK_ERRORS.test(message.text()) || message.text().includes("status of 503");
+    const isAllowed = allowErrors?.test(message.text()) || (server.isStopped && isOfStopping);
     if (message.type() === "error" && !isAllowed) faults.push(message.text());
   });
   t.after(async () => {

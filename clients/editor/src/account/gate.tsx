@@ -58,7 +58,7 @@ export function SignInPage({ name, refusal }: { name?: string; refusal?: string 
   return (
     <Gate title={name ? `Sign in to open ${name}` : "Sign in"} onSubmit={submit}>
       {refusal ? <Problem text={explainRefusal("token", refusal)} />
-        : <p class="muted">Open the invite link that you were sent, or paste it here.</p>}
+        : <p class="muted">Open your invite link, or paste it here.</p>}
       {field}
       <Button type="submit" kind="primary" disabled={isBusy}>Sign in</Button>
       {name && keys.value.length > 0 && <a href={linkTo()}>Your documents</a>}

@@ -11,6 +11,8 @@ import { spellNumber } from "../ui/spell.js";
 import { type Thumbnail, drawThumbnail, keptThumbnail } from "./thumbnails.js";
 
 const MOST_AVATARS = 4;
+/** The server names no more. */
+const MOST_LISTED = 32;
 /** While the page stays open, a document that keeps changing is drawn at most this often. */
 const REDRAW_MS = 60_000;
 
@@ -56,7 +58,7 @@ export function Card({ doc, onDownload, onDelete }: { doc: Listed; onDownload: (
       {online.length > 0 && (
         <div class="card-online">
           {online.slice(0, MOST_AVATARS).map((person) => <Avatar key={person.user} {...person} hasTip />)}
-          <span>{online.length > MOST_AVATARS && `+${online.length - MOST_AVATARS} `}online</span>
+          <span>{online.length}{online.length >= MOST_LISTED && "+"} online</span>
         </div>
       )}
       <div class="row">

@@ -1,7 +1,7 @@
 import { ChevronLeft, Eye, Keyboard, PanelRight, Redo2, Undo2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Edit } from "voxsync";
-import { DownloadButton } from "../documents/download.js";
+import { FileButtons } from "../documents/file-buttons.js";
 import { BlockPicture, nameOf } from "../panels/blocks/picture.js";
 import { People } from "../people/people.js";
 import { ShareButton } from "../people/share.js";
@@ -52,7 +52,7 @@ export function TopBar({ hasPanels, showPanels }: { hasPanels: boolean; showPane
       <People />
       <ShareButton />
       <div class="bar-group">
-        <DownloadButton />
+        <FileButtons />
         <IconButton icon={Keyboard} label="Shortcuts" shortcut="?" onClick={() => showHelp(true)} />
         {!hasPanels && !isViewer && <ActiveBlock onClick={() => showPanels(true)} />}
         <IconButton icon={PanelRight} label="Panels" shortcut="\" pressed={hasPanels}

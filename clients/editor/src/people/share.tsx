@@ -48,11 +48,11 @@ function Link({ invite }: { invite: Invite }) {
 }
 
 function InviteRow({ invite, onRevoke }: { invite: Invite; onRevoke: () => void }) {
-  const { role, docs, created, accessExpires, state } = invite;
+  const { role, by, created, accessExpires, state } = invite;
   return (
     <li class="row">
       <div class="grow">
-        <div>{ROLES[role]}{docs !== useSession().doc.name && `: ${docs === "*" ? "all documents" : docs}`}</div>
+        <div class="ellipsis">{ROLES[role]} <span class="muted">· by {by}</span></div>
         <small class="muted">
           Made {fromNow(created)}, ends {fromNow(accessExpires)}{state === "closed" && ", takes no new people"}
         </small>
@@ -70,10 +70,12 @@ function ShareDialog({ onClose }: { onClose: () => void }) {
   const [revoked, setRevoked] = useState<Invite>();
   const { run, isBusy, error } = useAction();
   const listed = useAnswer(() => doc.request<{ invites: Invite[] }>("invite.list"), [made, revoked]);
-  const live = listed.value?.invites.filter(({ state }) => state === "open" || state === "closed") ?? [];
+  // Wider ones, such as the owner's own, come from the command line and are revoked there.
+  const live = (listed.value?.invites ?? [])
+    .filter(({ docs, state }) => docs === doc.name && (state === "open" || state === "closed"));
   const create = () => run(async () => setMade(await doc.request<Invite>("invite.create", { role, ttl })));
   const revoke = async ({ id }: Invite) => {
-    const text = "The link stops working, and all who came in by it lose their access: you too, if you did.";
+    const text = "The link stops working, and all who came in by it lose their access.";
     if (!await askToConfirm({ title: "Revoke this link?", text, action: "Revoke" })) return;
     run(async () => setRevoked(await doc.request<Invite>("invite.revoke", { id })));
   };

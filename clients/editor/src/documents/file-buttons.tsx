@@ -34,7 +34,7 @@ function ImportHere({ file, onClose }: { file: File; onClose: () => void }) {
   );
 }
 
-export function DownloadButton() {
+export function FileButtons() {
   const { doc, readOnly, past, selection } = useSession();
   const [file, setFile] = useState<File>();
   const [isDownloading, setDownloading] = useState(false);
