@@ -92,6 +92,16 @@ enum vx_code vx_table_near(const struct vx_table *table, uint32_t place, bool up
     return VX_OK;
 }
 
+/* Only its rows tell a page's number. If they gave a lower one, a walk would find it again. */
+static enum vx_code advance_to(struct vx_str page, uint32_t *number, struct vx_error *error)
+{
+    struct vx_row first;
+    if (!vx_page_next(&page, &first) || first.place / ROWS_PER_PAGE < *number)
+        return vx_fail(error, VX_STORAGE, "a region file has a page of a list in the wrong place");
+    *number = first.place / ROWS_PER_PAGE;
+    return VX_OK;
+}
+
 enum vx_code vx_table_walk(const struct vx_table *table, uint32_t from_place, struct vx_work *work,
                            vx_row_taker *visit, void *context)
 {
@@ -102,11 +112,11 @@ enum vx_code vx_table_walk(const struct vx_table *table, uint32_t from_place, st
             return VX_OK;
         struct vx_str rest = vx_record_str(page);
         enum vx_code code = vx_spend(work, VX_COST_LOOKUP + rest.size);
-        for (struct vx_row row; code == VX_OK && vx_page_next(&rest, &row);) {
-            number = row.place / ROWS_PER_PAGE > number ? row.place / ROWS_PER_PAGE : number;
+        if (code == VX_OK)
+            code = advance_to(rest, &number, work->error);
+        for (struct vx_row row; code == VX_OK && vx_page_next(&rest, &row);)
             if (row.place >= from_place)
                 code = visit(context, &row);
-        }
         vx_release(page);
         VX_TRY(code);
     }

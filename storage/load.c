@@ -52,6 +52,12 @@ static enum vx_code parse(struct loading *loading, struct vx_value *value)
     return vx_value_parse(vx_buf_str(&loading->plain), &loading->arena, value, loading->error);
 }
 
+static bool is_node_of(const struct vx_part *node, const struct vx_part *stub)
+{
+    return node->height == stub->height && vx_point_equal(node->origin, stub->origin) &&
+           memcmp(&node->summary, &stub->summary, sizeof node->summary) == 0;
+}
+
 static enum vx_code decode(struct loading *loading, const struct vx_part *stub,
                            struct vx_part **part)
 {
@@ -71,7 +77,25 @@ static enum vx_code decode(struct loading *loading, const struct vx_part *stub,
         return VX_OK;
     struct vx_value value;
     VX_TRY(parse(loading, &value));
-    return vx_read_node(&value, (struct vx_node *)*part, loading->error);
+    VX_TRY(vx_read_node(&value, (struct vx_node *)*part, loading->error));
+    /* That takes only its pointers. A search that halves boxes by false sums may never end. */
+    struct vx_summary sum;
+    struct vx_work work = vx_blocking_work(NULL, loading->error);
+    VX_TRY(vx_summarize(*part, &work, &sum));
+    return is_node_of(*part, stub)
+               ? VX_OK
+               : vx_fail(loading->error, VX_INVALID, "it does not match its summary");
+}
+
+/* Two pointers to one record may disagree on what it is. Reading it again finds the wrong one. */
+static struct vx_part *cached_as(struct vx_parts *parts, struct vx_address address,
+                                 const struct vx_part *stub)
+{
+    struct vx_part *part = vx_cache_get(parts->cache, &parts->shelf, address);
+    if (!part || (part->kind == stub->kind && (part->kind != VX_NODE || is_node_of(part, stub))))
+        return part;
+    vx_release(part);
+    return NULL;
 }
 
 /* The cache knows it by its content, as the address does not tell one chunk from the next. */
@@ -80,7 +104,7 @@ static enum vx_code load_generated(struct vx_parts *parts, const struct vx_part 
 {
     struct vx_address key = {.offset = (uint32_t)(stub->summary.hash >> 32),
                              .checksum = (uint32_t)stub->summary.hash};
-    if ((*part = vx_cache_get(parts->cache, &parts->shelf, key)))
+    if ((*part = cached_as(parts, key, stub)))
         return VX_OK;
     if (!vx_may_block(work))
         return VX_SLOW;
@@ -97,7 +121,7 @@ enum vx_code vx_load_part(struct vx_source *source, struct vx_part *stub, struct
     struct vx_address address = vx_address_of(stub);
     if (vx_is_generated(stub))
         return load_generated(parts, stub, work, part);
-    if ((*part = vx_cache_get(parts->cache, &parts->shelf, address)))
+    if ((*part = cached_as(parts, address, stub)))
         return VX_OK;
     if (!vx_may_block(work))
         return VX_SLOW;

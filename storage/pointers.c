@@ -65,6 +65,19 @@ static bool is_pointer(const struct vx_value *value)
            all_within(&items[KEYS], 6, -VX_KEY_LIMIT, VX_KEY_LIMIT);
 }
 
+/* Walks and sums trust a node to lie on its grid, and a summary to stay within its part. */
+static bool is_possible(const struct vx_part *part, const struct vx_summary *summary)
+{
+    if (part->kind != VX_NODE)
+        return summary->leaves == 1 && summary->voxels <= VX_CHUNK_CELLS &&
+               vx_box_contains(vx_whole_chunk(), summary->bounds);
+    struct vx_point at = vx_add(part->origin, vx_point_all(VX_KEY_LIMIT));
+    return ((at.x | at.y | at.z) & (vx_span_of(part->height) - 1)) == 0 &&
+           !vx_box_is_empty(summary->keys) && vx_box_contains(vx_node_keys(part), summary->keys) &&
+           vx_box_contains(vx_cells_of(summary->keys), summary->bounds) && summary->leaves > 0 &&
+           (double)summary->leaves <= vx_box_volume(summary->keys);
+}
+
 enum vx_code vx_read_pointer(const struct vx_value *value, struct vx_part **stub,
                              struct vx_error *error)
 {
@@ -83,6 +96,8 @@ enum vx_code vx_read_pointer(const struct vx_value *value, struct vx_part **stub
     struct vx_address address = {(uint32_t)items[FILE_NUMBER].integer,
                                  (uint32_t)items[OFFSET].integer, (uint32_t)items[SIZE].integer,
                                  (uint32_t)items[CHECKSUM].integer};
+    if (!is_possible(&like, &summary))
+        return vx_fail(error, VX_INVALID, "it has a pointer to what cannot be");
     *stub = vx_stub_new(&like, &summary, address);
     return *stub ? VX_OK : vx_out_of_memory(error);
 }

@@ -4,6 +4,7 @@
 
 #include "doc/compare.h"
 #include "doc/tree.h"
+#include "storage/pointers.h"
 #include "support/check.h"
 #include "support/saved.h"
 #include "support/scene.h"
@@ -233,6 +234,70 @@ TEST(a_whole_record_in_the_wrong_place_is_found)
     assert_fails(read_everything(), &saved.error, VX_STORAGE, "fails its checksum");
 }
 
+TEST(the_cache_gives_no_record_as_another_kind)
+{
+    struct vx_work work = work_on(document);
+    struct vx_part *loaded = NULL;
+    save_row(1);
+    ask(document, vx_query_count, " ");
+    const struct vx_part *node = document->doc->layers->chunks;
+    struct vx_part *forged = vx_stub_new(node, &node->summary, address_of_chunk(0));
+    assert_fails(vx_load(forged, &work, &loaded), work.error, VX_STORAGE, "fails its checksum");
+    vx_release(forged);
+}
+
+TEST(a_node_that_does_not_add_up_to_its_pointer_is_refused)
+{
+    struct vx_part *loaded = NULL;
+    save_row(2);
+    saved_reopen();
+    const struct vx_part *node = document->doc->layers->chunks;
+    struct vx_summary fewer = node->summary;
+    fewer.leaves--;
+    struct vx_part *forged = vx_stub_new(node, &fewer, vx_address_of(node));
+    struct vx_work work = work_on(document);
+    assert_fails(vx_load(forged, &work, &loaded), work.error, VX_STORAGE, "match its summary");
+    vx_release(forged);
+}
+
+static void assert_no_pointer(const struct vx_part *like, struct vx_summary summary)
+{
+    struct vx_part *forged = vx_stub_new(like, &summary, address_of_chunk(0)), *read = NULL;
+    struct vx_value value;
+    vx_buf_reset(&document->result);
+    vx_put_pointer(&document->result, forged);
+    assert_ok(vx_value_parse(vx_buf_str(&document->result), &document->arena, &value, &saved.error),
+              &saved.error);
+    assert_fails(vx_read_pointer(&value, &read, &saved.error), &saved.error, VX_INVALID,
+                 "what cannot be");
+    vx_release(forged);
+}
+
+TEST(a_pointer_off_its_grid_or_with_a_summary_beyond_its_part_is_refused)
+{
+    save_row(1);
+    const struct vx_part *node = document->doc->layers->chunks;
+    struct vx_summary wide = node->summary, far = node->summary, crowded = node->summary;
+    crowded.leaves = 2;
+    wide.keys.max.x = 5;
+    far.bounds.max.y = 17;
+    assert_no_pointer(node, wide);
+    assert_no_pointer(node, far);
+    assert_no_pointer(node, crowded);
+    assert_no_pointer(&(struct vx_part){.kind = VX_CHUNK}, far);
+    assert_no_pointer(&(struct vx_part){.kind = VX_NODE, .height = 1, .origin.x = -1},
+                      node->summary);
+}
+
+TEST(a_page_in_the_wrong_place_ends_a_walk)
+{
+    struct vx_work work = work_on(document);
+    struct vx_row row = {0, vx_str("id"), BYTES("\x80")};
+    assert_ok(vx_page_put(&document->doc->lists->rows, 1 << 27, row, false, false, &work),
+              work.error);
+    assert_fails(try_ask(document, vx_query_info, " "), work.error, VX_STORAGE, "wrong place");
+}
+
 TEST(a_damaged_chunk_refuses_edits_and_spares_its_neighbours)
 {
     save_row(2);
@@ -311,6 +376,10 @@ int main(void)
         SAVED_TEST(an_earlier_version_stays_readable_after_later_saves),
         SAVED_TEST(damage_to_any_byte_is_found),
         SAVED_TEST(a_whole_record_in_the_wrong_place_is_found),
+        SAVED_TEST(the_cache_gives_no_record_as_another_kind),
+        SAVED_TEST(a_node_that_does_not_add_up_to_its_pointer_is_refused),
+        SAVED_TEST(a_pointer_off_its_grid_or_with_a_summary_beyond_its_part_is_refused),
+        SAVED_TEST(a_page_in_the_wrong_place_ends_a_walk),
         SAVED_TEST(a_damaged_chunk_refuses_edits_and_spares_its_neighbours),
         SAVED_TEST(a_truncated_or_missing_file_is_refused),
         SAVED_TEST(a_region_file_from_the_future_is_refused_by_its_version),
