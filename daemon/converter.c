@@ -44,7 +44,7 @@ __attribute__((no_sanitize_address)) static int become_program(void *context)
         {RLIMIT_CPU, CPU_SECONDS},
         {RLIMIT_FSIZE, (rlim_t)FILE_GIB << 30},
         {RLIMIT_CORE, 0},
-#ifndef __SANITIZE_ADDRESS__ /* That reserves terabytes. */
+#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__ /* Those reserve terabytes. */
         {RLIMIT_DATA, (rlim_t)MEMORY_GIB << 30},
 #endif
     };

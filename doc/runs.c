@@ -4,12 +4,13 @@
 #include "doc/runs.h"
 
 #include "doc/fields.h"
+#include "doc/fuzzing.h"
 #include "doc/palette.h"
 #include "doc/tree.h"
 
 enum {
     MAX_CHUNK_SIZE = 1024,
-    MAX_VOXELS = 1 << 28,
+    MAX_VOXELS = VX_UNLESS_FUZZED(1 << 28, 1 << 16),
 };
 
 /* A new, dense chunk of our own size is made in one piece, which is much quicker than cell by cell.

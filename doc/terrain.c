@@ -1,14 +1,15 @@
 #include "doc/terrain.h"
 
 #include "doc/blit.h"
+#include "doc/fuzzing.h"
 #include "doc/generator.h"
 #include "doc/summary.h"
 #include "doc/tree.h"
 
 enum {
-    TILE_COLUMNS = 8,  /* The edge of what an area generates at a time, */
-    AREA_COLUMNS = 64, /* and in all. */
-    MAX_NEW_COLUMNS = 16384,
+    TILE_COLUMNS = 8,                       /* The edge of what an area generates at a time, */
+    AREA_COLUMNS = VX_UNLESS_FUZZED(64, 4), /* and in all. */
+    MAX_NEW_COLUMNS = VX_UNLESS_FUZZED(16384, 16),
 };
 
 struct vx_box vx_columns_of(const struct vx_layer *layer, struct vx_box box)

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 
 #include "doc/apply.h"
+#include "doc/fuzzing.h"
 #include "doc/maps.h"
 
-const struct vx_edit_limits vx_highest_edit_limits = {VX_MAX_CELLS, VX_MAX_CHUNKS, VX_MAX_LAYERS,
-                                                      VX_MAX_ROWS, VX_MAX_MAP_BYTES};
+const struct vx_edit_limits vx_highest_edit_limits = {VX_MAX_CELLS,
+                                                      VX_UNLESS_FUZZED(VX_MAX_CHUNKS, 256),
+                                                      VX_MAX_LAYERS, VX_MAX_ROWS, VX_MAX_MAP_BYTES};
 
 static uint32_t count_of_kind(const struct vx_doc *doc, enum vx_layer_kind kind)
 {

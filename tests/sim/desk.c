@@ -6,11 +6,16 @@
 
 struct desk desk;
 
+static void start_hub(void)
+{
+    desk.hub = vx_hub_new(&desk.host.host, desk.store,
+                          (struct vx_checkpoint_policy){.after_ms = 5000, .after_bytes = 64 << 20});
+}
+
 enum vx_code desk_start(void)
 {
     VX_TRY(vx_storage_open(desk.folder.text, 1 << 20, &desk.store, &desk.error));
-    desk.hub = vx_hub_new(&desk.host.host, desk.store,
-                          (struct vx_checkpoint_policy){.after_ms = 5000, .after_bytes = 64 << 20});
+    start_hub();
     return VX_OK;
 }
 
@@ -23,7 +28,7 @@ static enum vx_code save_nothing(struct vx_stored *stored, struct vx_doc *doc,
     return vx_fail(error, VX_STORAGE, DISK_FAULT);
 }
 
-void desk_stop(bool crashes)
+static void stop_hub(bool crashes)
 {
     host_drain(&desk.host, desk.hub);
     if (crashes)
@@ -32,7 +37,20 @@ void desk_stop(bool crashes)
     host_drain(&desk.host, desk.hub);
     assert_true(vx_hub_is_idle(desk.hub));
     vx_hub_free(desk.hub);
+}
+
+void desk_stop(bool crashes)
+{
+    stop_hub(crashes);
     vx_storage_close(desk.store);
+}
+
+void desk_crash_hub(void)
+{
+    struct vx_store sound = *desk.store;
+    stop_hub(true);
+    *desk.store = sound;
+    start_hub();
 }
 
 void desk_restart(bool crashes)

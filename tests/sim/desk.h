@@ -30,6 +30,8 @@ enum vx_code desk_start(void);
 void desk_stop(bool crashes);
 /* Starts a new hub on the same folder. After a crash, it has to replay the log. */
 void desk_restart(bool crashes);
+/* A crash that leaves the store open, which is quicker. */
+void desk_crash_hub(void);
 
 /* The text is the fields of `params`, and may point into the last answer. */
 PRINTS_AT(3) enum vx_code try_call(const char *user, const char *method, const char *format, ...);

@@ -30,3 +30,4 @@ foreach(name test_all_or_nothing test_mesh_failures)
 endforeach()
 
 add_subdirectory(../sim ../sim)
+add_subdirectory(../fuzz ../fuzz)

@@ -1,5 +1,6 @@
 #include "support/saved.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "storage/db.h"
@@ -10,7 +11,7 @@ struct saved saved;
 
 static enum vx_code open_document(void)
 {
-    VX_TRY(saved.store->open(saved.store, "doc", &saved.stored, &saved.head, &saved.error));
+    VX_TRY(saved.store->open(saved.store, saved.name, &saved.stored, &saved.head, &saved.error));
     saved.document = (struct document){.source = &saved.stored->source, .budget_ns = VX_UNLIMITED};
     uint64_t revision = saved.revision;
     return saved.store->load_root(saved.stored, 0, &revision, &saved.document.doc, &saved.error);
@@ -24,29 +25,42 @@ static enum vx_code open_store(void)
     return VX_OK;
 }
 
-int saved_set_up(void **state)
-{
-    (void)state;
-    saved = (struct saved){.folder = folder_new(), .cache_bytes = 64 << 20};
-    saved.region = vx_path(saved.folder.text, "regions/1/1.vxr");
-    assert_ok(open_store(), &saved.error);
-    assert_ok(saved.store->create(saved.store, "doc", &(struct vx_log_row){0}, (struct vx_str){0},
-                                  &saved.error),
-              &saved.error);
-    assert_ok(open_document(), &saved.error);
-    return 0;
-}
-
-void saved_close(void)
+static void close_document(void)
 {
     document_free(&saved.document);
     vx_buf_free(&saved.head.epochs);
     vx_buf_free(&saved.head.snapshots);
     if (saved.stored)
         saved.store->close(saved.stored);
+    saved.stored = NULL;
+}
+
+void saved_begin(const char *name)
+{
+    close_document();
+    COPY_TEXT(saved.name, vx_str(name));
+    saved.revision = 0;
+    assert_ok(saved.store->create(saved.store, name, &(struct vx_log_row){0}, (struct vx_str){0},
+                                  &saved.error),
+              &saved.error);
+    assert_ok(open_document(), &saved.error);
+    saved.region = vx_path(saved.folder.text, "regions/%" PRIu64 "/1.vxr", saved.stored->number);
+}
+
+int saved_set_up(void **state)
+{
+    (void)state;
+    saved = (struct saved){.folder = folder_new(), .cache_bytes = 64 << 20};
+    assert_ok(open_store(), &saved.error);
+    saved_begin("doc");
+    return 0;
+}
+
+void saved_close(void)
+{
+    close_document();
     if (saved.store)
         vx_storage_close(saved.store);
-    saved.stored = NULL;
     saved.store = NULL;
 }
 

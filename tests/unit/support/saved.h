@@ -7,6 +7,7 @@
 
 struct saved {
     struct vx_path folder;
+    char name[VX_MAX_DOC_NAME_BYTES + 1];
     struct vx_path region; /* The document's first region file. */
     size_t cache_bytes;
     struct vx_store *store;
@@ -22,6 +23,9 @@ extern struct saved saved;
 int saved_set_up(void **state);
 int saved_tear_down(void **state);
 #define SAVED_TEST(name) cmocka_unit_test_setup_teardown(name, saved_set_up, saved_tear_down)
+
+/* Goes on with a new, empty document in the same store. */
+void saved_begin(const char *name);
 
 /* Commits the write, for this document. */
 enum vx_code saved_commit(struct vx_write write);

@@ -1,0 +1,54 @@
+// Loops that run side by side until the time is up, or one of them fails.
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Random } from "../e2e/support/random.mjs";
+
+export class Crowd {
+  random = new Random();
+  /** How often each deed was done. */
+  counts = {};
+  /** Each {doc, revision, digest}, as the server gave it at the time. */
+  sightings = [];
+  #ending = new AbortController();
+  #loops = [];
+
+  constructor() {
+    setMaxListeners(0, this.#ending.signal);
+  }
+
+  /** It ends early when the time is up. */
+  pause(ms) {
+    return sleep(ms, undefined, { signal: this.#ending.signal }).catch(() => {});
+  }
+
+  async count(name, deed) {
+    await deed;
+    this.counts[name] = (this.counts[name] ?? 0) + 1;
+  }
+
+  every(ms, step) {
+    this.#loops.push(this.#loop(() => ms, step));
+  }
+
+  /** With random pauses of that mean. */
+  repeat(meanMs, step) {
+    this.#loops.push(this.#loop(() => this.random.between(0, 2 * meanMs), step));
+  }
+
+  async runFor(ms) {
+    await this.pause(ms);
+    this.#ending.abort();
+    const failure = (await Promise.all(this.#loops)).find(Boolean);
+    if (failure) throw failure;
+  }
+
+  /** Gives its failure. */
+  async #loop(pauseMs, step) {
+    try {
+      for (await this.pause(pauseMs()); !this.#ending.signal.aborted; await this.pause(pauseMs())) await step();
+    } catch (error) {
+      this.#ending.abort();
+      return error;
+    }
+  }
+}
