@@ -8,6 +8,9 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { voxsync } from "./cli/program.mjs";
+import { button, infoBecomes, layerNames } from "./editor/controls.mjs";
+import { NETWORK_ERRORS, openEditor } from "./editor/support.mjs";
+import { settled } from "./editor/view.mjs";
 import { Authority } from "./ops/certificates.mjs";
 import { JSON_LOG, health, logged } from "./ops/watch.mjs";
 import { assertCarriesLargeFrames, assertServesFiles, assertSyncs, assertTransfersFiles } from "./ops/workout.mjs";
@@ -71,6 +74,17 @@ test("peers, large frames, imports, exports, the editor's files and voxsync work
   assert.deepEqual([bare.status, bare.headers.location], [308, "/voxsync/"]);
   const env = { SSL_CERT_FILE: authority.rootPath, VOXSYNC_URL: proxy.url, VOXSYNC_TOKEN: server.token() };
   assert.equal(JSON.parse((await voxsync(t, server, ["status", "--json"], { env })).stdout).documents, 3);
+});
+
+test("the editor works under the sub-path", async (t) => {
+  const { proxy } = await startProxy(t);
+  const doc = await createDocument(t, proxy, "world");
+  await doc.submit(["ground", 0, 0, 0, 1, 0]);
+  // The proxy stops before the page closes.
+  const page = await openEditor(t, doc, { ignoreHTTPSErrors: true, allowErrors: NETWORK_ERRORS });
+  await button(page, "Add layer").click();
+  await infoBecomes(doc, layerNames, ["ground", "Layer 2"]);
+  await settled(page);
 });
 
 test("an upload without a token is refused before it is sent, and its sender is known", async (t) => {

@@ -24,7 +24,7 @@ after(async () => (await launching)?.close());
 export async function openPage(t, server, { path = "/", token, allowErrors, ...options } = {}) {
   const browser = await (launching ??= chromium.launch(
     launchOptions("--use-angle=swiftshader", "--enable-unsafe-swiftshader")));
-  const origin = onLan(server.url);
+  const { origin } = new URL(onLan(server.url));
   const keys = { name: "voxsync.keys", value: JSON.stringify([{ token }]) };
   const origins = token ? [{ origin, localStorage: [keys] }] : [];
   const context = await browser.newContext({
@@ -45,7 +45,7 @@ export async function openPage(t, server, { path = "/", token, allowErrors, ...o
     assert.deepEqual(faults, []);
   });
   const page = await context.newPage();
-  await page.goto(origin + path);
+  await page.goto(onLan(server.url) + path);
   return page;
 }
 
