@@ -7,9 +7,7 @@
 #include "daemon/host.h"
 #include "daemon/token.h"
 #include "storage/files.h"
-
-/* Each start writes a new token, which must outlast the run. */
-#define TOKEN_LIFE_MS (INT64_C(10) * 365 * 24 * 3600 * 1000)
+#include "sync/rules.h"
 
 enum vx_code vx_client_file_write(const char *folder, const char *url,
                                   const struct vx_secret *secret, struct vx_error *error)
@@ -17,10 +15,10 @@ enum vx_code vx_client_file_write(const char *folder, const char *url,
     struct vx_grant grant = {.user = "admin",
                              .docs = "*",
                              .role = VX_ADMIN,
-                             .expires_ms = vx_clock_ms() + TOKEN_LIFE_MS};
+                             .expires_ms = vx_clock_ms() + 1000 * VX_MAX_TOKEN_SECONDS};
     char *token = NULL;
     VX_TRY(vx_token_mint(secret, &grant, &token, error));
-    json_t *content = json_pack("{ssss}", "url", url, "token", token);
+    json_t *content = json_pack("{ssssss}", "url", url, "token", token, "secretId", secret->id);
     char *text = json_dumps(content, JSON_COMPACT);
     enum vx_code code = text ? vx_publish_file(folder, "client.json", vx_str(text), true, error)
                              : vx_out_of_memory(error);

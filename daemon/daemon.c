@@ -1,10 +1,9 @@
 #include "daemon/daemon.h"
 
-#include "daemon/client_file.h"
 #include "daemon/drain.h"
 #include "daemon/host.h"
 #include "daemon/ports.h"
-#include "daemon/reload.h"
+#include "daemon/rekey.h"
 #include "daemon/supervisor.h"
 #include "storage/storage.h"
 
@@ -24,6 +23,7 @@ struct daemon {
     uv_timer_t tick, grace, wake;
     uv_signal_t signals[2], hangup;
     struct vx_reload *reloads;
+    struct vx_rekey rekey;
     enum {
         SERVING,
         DRAINING,
@@ -133,8 +133,9 @@ static enum vx_code start(struct daemon *daemon, const struct vx_settings *setti
     VX_TRY(vx_ports_open(&daemon->ports, &daemon->loop, &daemon->connections, settings, error));
     VX_TRY(vx_transfers_start(&daemon->connections.transfers, &daemon->loop, settings->data,
                               daemon->ports.local_url, error));
-    VX_TRY(
-        vx_client_file_write(settings->data, daemon->ports.local_url, &daemon->host.secret, error));
+    VX_TRY(vx_rekey_start(&daemon->rekey, &daemon->host, daemon->connections.hub, settings->data,
+                          daemon->ports.local_url, error));
+    vx_reload_add(&daemon->reloads, &daemon->rekey.reload);
     uv_prepare_start(&daemon->before_sleep, before_sleep);
     uv_timer_start(&daemon->tick, on_tick, TICK_MS, TICK_MS);
     vx_log(VX_LOG_INFO, "started", VX_LOG_TEXT("version", VOXSYNC_VERSION),

@@ -6,7 +6,7 @@
 
 struct vx_real_host {
     struct vx_host host;
-    struct vx_secret secret;
+    struct vx_secrets secrets;
     struct vx_workers workers, committer;
 };
 
@@ -17,3 +17,4 @@ enum vx_code vx_host_start(struct vx_real_host *host, uv_loop_t *loop, const cha
 void vx_host_stop(struct vx_real_host *host);
 
 int64_t vx_clock_ms(void);
+uint64_t vx_random_number(void);

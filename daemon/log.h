@@ -3,7 +3,7 @@
  *     vx_log(VX_LOG_WARN, "refused", VX_LOG_TEXT("user", user), VX_LOG_NUMBER("bytes", size));
  *
  * Any thread may log, and none waits for the reader. Values may be anybody's text: they are quoted
- * and cut, and what looks like a token is left out. Events and keys are the program's own words.
+ * and cut, and tokens and invite codes are left out. Events and keys are the program's own words.
  */
 #pragma once
 

@@ -8,12 +8,10 @@
 #include <unictype.h>
 #include <unistr.h>
 
-/* Both the header and the claims of a JWT start so: it is `{"` in base64. */
-#define TOKEN_START "eyJ"
+#include "doc/credentials.h"
 
 enum {
     MAX_VALUE_BYTES = 512,
-    LEAST_TOKEN_BYTES = 16,
     REPLACEMENT = 0xfffd,
     UNSEEN = UC_CATEGORY_MASK_Cc | UC_CATEGORY_MASK_Cf | UC_CATEGORY_MASK_Zl | UC_CATEGORY_MASK_Zp,
 };
@@ -23,25 +21,13 @@ static void put(struct vx_buf *out, const char *text)
     vx_buf_append_str(out, vx_str(text));
 }
 
-/* How many bytes from `at` on are letters, digits or among `others`. */
-static size_t span(struct vx_str text, size_t at, const char *others)
+static bool needs_quotes(struct vx_str text)
 {
-    size_t end = at;
-    while (end < text.size && text.bytes[end] &&
-           (isalnum((unsigned char)text.bytes[end]) || strchr(others, text.bytes[end])))
-        end++;
-    return end - at;
-}
-
-/* The size of the token that starts at `at`, or 0. Messages quote what a peer sent, wherever it
- * put its token by mistake. */
-static size_t token_size(struct vx_str text, size_t at)
-{
-    if (text.size - at < LEAST_TOKEN_BYTES ||
-        memcmp(text.bytes + at, TOKEN_START, strlen(TOKEN_START)) != 0)
-        return 0;
-    size_t size = span(text, at, "-_.");
-    return size < LEAST_TOKEN_BYTES ? 0 : size;
+    for (size_t at = 0; at < text.size; at++)
+        if (!text.bytes[at] ||
+            (!isalnum((unsigned char)text.bytes[at]) && !strchr("-_.:/@", text.bytes[at])))
+            return true;
+    return false;
 }
 
 /* Escapes whatever could end the value or the line, or steer a terminal. Gives the bytes taken. */
@@ -64,12 +50,12 @@ static size_t put_character(struct vx_buf *out, const char *bytes, size_t left)
 
 static void put_text(struct vx_buf *out, enum vx_log_format format, struct vx_str text)
 {
-    const char *quote = format == VX_LOGFMT && span(text, 0, "-_.:/@") == text.size ? "" : "\"";
+    const char *quote = format == VX_LOGFMT && !needs_quotes(text) ? "" : "\"";
     size_t at = 0;
     put(out, quote);
     while (at < text.size && at < MAX_VALUE_BYTES) {
-        size_t hidden = token_size(text, at);
-        put(out, hidden ? "REDACTED" : "");
+        size_t hidden = vx_credential_size((struct vx_str){text.bytes + at, text.size - at});
+        put(out, hidden ? VX_REDACTED : "");
         at += hidden ? hidden : put_character(out, text.bytes + at, text.size - at);
     }
     put(out, at < text.size ? "..." : "");

@@ -18,8 +18,10 @@ static enum vx_code read_grant(const struct vx_settings *settings, struct vx_gra
                                struct vx_error *error)
 {
     if (snprintf(grant->user, sizeof grant->user, "%s", settings->user) > VX_MAX_NAME_BYTES ||
+        snprintf(grant->name, sizeof grant->name, "%s", settings->name ? settings->name : "") >
+            VX_MAX_NAME_BYTES ||
         snprintf(grant->docs, sizeof grant->docs, "%s", settings->doc) > VX_MAX_NAME_BYTES)
-        return vx_fail(error, VX_INVALID, "--user and --doc take up to %d bytes",
+        return vx_fail(error, VX_INVALID, "--user, --name and --doc take up to %d bytes",
                        VX_MAX_NAME_BYTES);
     /* Rounded up to a second, which is what a token holds. */
     grant->expires_ms = vx_clock_ms() + settings->ttl * 1000 + 999;
@@ -33,14 +35,23 @@ static enum vx_code read_grant(const struct vx_settings *settings, struct vx_gra
 static enum vx_code print_token(const struct vx_settings *settings, struct vx_error *error)
 {
     struct vx_grant grant = {0};
-    struct vx_secret secret;
+    struct vx_secrets secrets;
     char *token = NULL;
     VX_TRY(read_grant(settings, &grant, error));
-    VX_TRY(vx_secret_load(settings->data, &secret, error));
-    VX_TRY(vx_token_mint(&secret, &grant, &token, error));
+    VX_TRY(vx_secrets_load(settings->data, &secrets, error));
+    VX_TRY(vx_token_mint(secrets.all, &grant, &token, error));
     puts(token);
     free(token);
     return fflush(stdout) == 0 ? VX_OK : vx_fail(error, VX_STORAGE, "cannot print the token");
+}
+
+static enum vx_code rotate(const struct vx_settings *settings, struct vx_error *error)
+{
+    VX_TRY(vx_secrets_rotate(settings->data, settings->secret_file, 1000 * settings->grace, error));
+    printf("The new secret is in %s/secret.\n"
+           "A running server keeps to the old one until it gets SIGHUP.\n",
+           settings->data);
+    return VX_OK;
 }
 
 static int exit_status(enum vx_code code)
@@ -74,6 +85,8 @@ static enum vx_code run_command(const struct vx_settings *settings, struct vx_er
 {
     if (settings->action == VX_MINT)
         return print_token(settings, error);
+    if (settings->action == VX_ROTATE)
+        return rotate(settings, error);
     if (settings->action == VX_FSCK)
         return vx_fsck(settings, error);
     if (settings->action == VX_INSPECT)

@@ -7,6 +7,7 @@
 
 #include "daemon/setting.h"
 #include "doc/maps.h"
+#include "sync/rules.h"
 
 #define FIELD(name) offsetof(struct vx_settings, name), sizeof((struct vx_settings *)0)->name
 #define SWITCH(name) VX_SETTING_SWITCH, NULL, FIELD(name), 0, 0, NULL
@@ -23,7 +24,8 @@
 
 /* Flag, commands, field, default, help. A text whose default is "" may be left out. */
 static const struct vx_setting table[] = {
-    {"data", VX_SERVE | VX_MINT | VX_FSCK, TEXT(data, "DIR"), DEFAULT_DATA, "The data folder"},
+    {"data", VX_SERVE | VX_MINT | VX_ROTATE | VX_FSCK, TEXT(data, "DIR"), DEFAULT_DATA,
+     "The data folder"},
     {"listen", VX_SERVE, TEXT(listen, "HOST:PORT"), "127.0.0.1:7464",
      "Where to listen; port 0 picks a free one"},
     {"tls-cert", VX_SERVE, TEXT(tls_cert, "FILE"), "",
@@ -72,9 +74,14 @@ static const struct vx_setting table[] = {
      "Time to say hello"},
 
     {"user", VX_MINT, TEXT(user, "NAME"), NULL, "Whom the token is for"},
+    {"name", VX_MINT, TEXT(name, "TEXT"), "", "What other peers are shown for the user"},
     {"role", VX_MINT, TEXT(role, "ROLE"), NULL, "viewer, editor or admin"},
     {"doc", VX_MINT, TEXT(doc, "PATTERN"), "*", "The documents that it covers: a name or a glob"},
-    {"ttl", VX_MINT, SECONDS(ttl, 1, UINT32_MAX), "2592000", "How long it lasts"},
+    {"ttl", VX_MINT, SECONDS(ttl, 1, VX_MAX_TOKEN_SECONDS), "2592000", "How long it lasts"},
+    {"grace", VX_ROTATE, SECONDS(grace, 0, VX_MAX_TOKEN_SECONDS), "0",
+     "How long tokens of the old secret still hold"},
+    {"secret-file", VX_ROTATE, TEXT(secret_file, "FILE"), "",
+     "The new secret, in place of a random one"},
     {"repair", VX_FSCK, SWITCH(repair), "Repair what can be, and keep what that replaces"},
     {"json", VX_FSCK | VX_INSPECT, SWITCH(json), "Print JSON"},
 };
@@ -85,6 +92,7 @@ static const struct command {
 } commands[] = {
     {VX_SERVE, "", "", "Serves voxel documents."},
     {VX_MINT, " token", " --user NAME --role ROLE", "Prints a token."},
+    {VX_ROTATE, " rotate", "", "Replaces the secret that signs tokens."},
     {VX_FSCK, " fsck", "", "Checks a data folder."},
     {VX_INSPECT, " inspect", " PATH", "Describes a data folder or a region file."},
 };
@@ -166,8 +174,9 @@ static enum vx_code read_flags(struct vx_settings *settings, int argc, char **ar
         else if (found == ':')
             return vx_fail(error, VX_INVALID, "%s needs a value", argv[at]);
         else if (found != 1 || !take_word(settings, optarg))
-            return vx_fail(error, VX_INVALID, "there is no %s \"%s\"",
-                           found == 1 ? "command" : "option", argv[at]);
+            return vx_fail(error, VX_INVALID, "there is no %s \"%.*s\"",
+                           found == 1 ? "command" : "option", (int)strcspn(argv[at], "="),
+                           argv[at]);
     }
     return VX_OK;
 }

@@ -13,8 +13,9 @@ enum vx_action {
     VX_MINT = 2,
     VX_FSCK = 4,
     VX_INSPECT = 8,
-    VX_HELP = 16,
-    VX_VERSION = 32,
+    VX_ROTATE = 16,
+    VX_HELP = 32,
+    VX_VERSION = 64,
 };
 
 struct vx_settings {
@@ -25,8 +26,8 @@ struct vx_settings {
     enum vx_log_format log_format;
     int64_t checkpoint_seconds, checkpoint_bytes, cache_bytes;
     struct vx_limits limits;
-    const char *user, *role, *doc;
-    int64_t ttl;
+    const char *user, *name, *role, *doc, *secret_file;
+    int64_t ttl, grace;
     const char *path; /* To inspect. */
     bool repair, json;
     struct vx_arena texts; /* Of variables. */

@@ -1,10 +1,12 @@
 #include "daemon/token.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <jwt.h>
 
+#include "daemon/host.h"
 #include "sync/json.h"
 #include "sync/rules.h"
 
@@ -17,62 +19,75 @@ enum {
 enum vx_code vx_token_mint(const struct vx_secret *secret, const struct vx_grant *grant,
                            char **token, struct vx_error *error)
 {
+    /* With the fraction, a token from just after a revocation is told from one just before. */
+    char stamp[96];
+    int64_t now_ms = vx_clock_ms();
+    snprintf(stamp, sizeof stamp,
+             "{\"iat\":%" PRId64 ".%03" PRId64 ",\"jti\":\"%016" PRIx64 "\",\"exp\":%" PRId64 "}",
+             now_ms / 1000, now_ms % 1000, vx_random_number(), grant->expires_ms / 1000);
     jwt_t *jwt = NULL;
     bool made = jwt_new(&jwt) == 0 && jwt_add_grant(jwt, "sub", grant->user) == 0 &&
                 jwt_add_grant(jwt, "role", vx_role_names[grant->role]) == 0 &&
                 jwt_add_grant(jwt, "doc", grant->docs) == 0 &&
                 (!grant->name[0] || jwt_add_grant(jwt, "name", grant->name) == 0) &&
                 (!grant->invite[0] || jwt_add_grant(jwt, INVITE_CLAIM, grant->invite) == 0) &&
-                jwt_add_grant_int(jwt, "exp", grant->expires_ms / 1000) == 0 &&
+                jwt_add_grants_json(jwt, stamp) == 0 &&
                 jwt_set_alg(jwt, JWT_ALG_HS256, (const unsigned char *)secret->text,
                             (int)strlen(secret->text)) == 0 &&
                 (*token = jwt_encode_str(jwt));
     jwt_free(jwt);
-    return made ? VX_OK : vx_fail(error, VX_INVALID, "the user and the document must be UTF-8");
+    return made ? VX_OK
+                : vx_fail(error, VX_INVALID, "the user, the name and the document must be UTF-8");
 }
 
-static enum vx_code read_time(const struct vx_value *claims, const char *name, double *time_ms,
-                              struct vx_error *error)
+static enum vx_code read_time(const struct vx_value *claims, const char *name,
+                              enum vx_presence presence, int64_t *time_ms, struct vx_error *error)
 {
     const struct vx_value *claim = vx_field(claims, name);
+    if (!claim && presence == VX_OPTIONAL)
+        return VX_OK;
     if (!claim || (claim->type != VX_INT && claim->type != VX_REAL))
         return vx_fail_at(error, name, VX_INVALID, "expected seconds since 1970");
-    *time_ms = 1000 * (claim->type == VX_INT ? (double)claim->integer : claim->real);
+    double rounded = 1000 * vx_value_real(claim) + 0.5;
+    *time_ms = rounded < 0                             ? 0
+               : rounded < (double)VX_MAX_SAFE_INTEGER ? (int64_t)rounded
+                                                       : VX_MAX_SAFE_INTEGER;
     return VX_OK;
 }
 
-static enum vx_code read_claims(const struct vx_value *claims, int64_t now_ms,
-                                struct vx_grant *grant, struct vx_error *error)
+static enum vx_code read_text(const struct vx_value *claims, const char *name,
+                              enum vx_presence presence, char *text, size_t size,
+                              struct vx_error *error)
 {
-    struct vx_str user = {0}, name = vx_str(""), docs = {0}, role_name = {0}, invite = vx_str("");
-    unsigned role = VX_VIEWER;
-    double expires_ms = 0, starts_ms = 0;
-    VX_TRY(vx_get_name(claims, "sub", VX_REQUIRED, &user, error));
-    if (!vx_field_is(claims, "name", ""))
-        VX_TRY(vx_get_name(claims, "name", VX_OPTIONAL, &name, error));
-    VX_TRY(vx_get_name(claims, "doc", VX_REQUIRED, &docs, error));
-    VX_TRY(vx_get_name(claims, INVITE_CLAIM, VX_OPTIONAL, &invite, error));
-    VX_TRY(vx_get_str(claims, "role", VX_REQUIRED, &role_name, error));
-    VX_TRY(vx_get_choice(claims, "role", vx_role_names, &role, error));
-    VX_TRY(read_time(claims, "exp", &expires_ms, error));
-    if (vx_field(claims, "nbf"))
-        VX_TRY(read_time(claims, "nbf", &starts_ms, error));
-    if (expires_ms <= (double)now_ms)
-        return vx_fail(error, VX_UNAUTHORIZED, "the token has expired");
-    if (starts_ms > (double)now_ms)
-        return vx_fail(error, VX_UNAUTHORIZED, "the token is not valid yet");
-    snprintf(grant->user, sizeof grant->user, "%.*s", (int)user.size, user.bytes);
-    snprintf(grant->name, sizeof grant->name, "%.*s", (int)name.size, name.bytes);
-    snprintf(grant->docs, sizeof grant->docs, "%.*s", (int)docs.size, docs.bytes);
-    snprintf(grant->invite, sizeof grant->invite, "%.*s", (int)invite.size, invite.bytes);
-    grant->role = (enum vx_role)role;
-    grant->expires_ms =
-        expires_ms < (double)VX_MAX_SAFE_INTEGER ? (int64_t)expires_ms : VX_MAX_SAFE_INTEGER;
+    struct vx_str claim = vx_str("");
+    if (presence == VX_REQUIRED || !vx_field_is(claims, name, ""))
+        VX_TRY(vx_get_name(claims, name, presence, &claim, error));
+    snprintf(text, size, "%.*s", (int)claim.size, claim.bytes);
     return VX_OK;
 }
 
-static enum vx_code check_claims(jwt_t *jwt, int64_t now_ms, struct vx_grant *grant,
-                                 struct vx_error *error)
+static enum vx_code read_claims(const struct vx_value *claims, struct vx_grant *grant,
+                                struct vx_error *error)
+{
+    unsigned role = VX_VIEWER;
+    VX_TRY(read_text(claims, "sub", VX_REQUIRED, grant->user, sizeof grant->user, error));
+    VX_TRY(read_text(claims, "name", VX_OPTIONAL, grant->name, sizeof grant->name, error));
+    VX_TRY(read_text(claims, "doc", VX_REQUIRED, grant->docs, sizeof grant->docs, error));
+    VX_TRY(
+        read_text(claims, INVITE_CLAIM, VX_OPTIONAL, grant->invite, sizeof grant->invite, error));
+    VX_TRY(vx_get_str(claims, "role", VX_REQUIRED, &(struct vx_str){0}, error));
+    VX_TRY(vx_get_choice(claims, "role", vx_role_names, &role, error));
+    VX_TRY(read_time(claims, "exp", VX_REQUIRED, &grant->expires_ms, error));
+    VX_TRY(read_time(claims, "nbf", VX_OPTIONAL, &grant->starts_ms, error));
+    VX_TRY(read_time(claims, "iat", VX_OPTIONAL, &grant->issued_ms, error));
+    grant->role = (enum vx_role)role;
+    int64_t latest_ms = grant->issued_ms + 1000 * VX_MAX_TOKEN_SECONDS;
+    if (grant->issued_ms && grant->expires_ms > latest_ms)
+        grant->expires_ms = latest_ms;
+    return VX_OK;
+}
+
+static enum vx_code check_claims(jwt_t *jwt, struct vx_grant *grant, struct vx_error *error)
 {
     char *json = jwt_get_grants_json(jwt, NULL);
     struct vx_arena arena = {0};
@@ -80,7 +95,7 @@ static enum vx_code check_claims(jwt_t *jwt, int64_t now_ms, struct vx_grant *gr
     enum vx_code code =
         json ? vx_json_parse(vx_str(json), &arena, &claims, error) : vx_out_of_memory(error);
     if (code == VX_OK)
-        code = read_claims(&claims, now_ms, grant, error);
+        code = read_claims(&claims, grant, error);
     vx_arena_free(&arena);
     free(json);
     if (code != VX_INVALID && code != VX_TOO_LARGE)
@@ -89,21 +104,35 @@ static enum vx_code check_claims(jwt_t *jwt, int64_t now_ms, struct vx_grant *gr
     return vx_fail(error, VX_UNAUTHORIZED, "the token has a bad claim: %s", cause.message);
 }
 
-enum vx_code vx_token_verify(const struct vx_secret *secret, struct vx_str token, int64_t now_ms,
+/* NULL unless the secret has signed it. */
+static jwt_t *decode(const char *text, const struct vx_secret *secret)
+{
+    jwt_t *jwt = NULL;
+    if (jwt_decode(&jwt, text, (const unsigned char *)secret->text, (int)strlen(secret->text)) ==
+            0 &&
+        jwt_get_alg(jwt) == JWT_ALG_HS256)
+        return jwt;
+    jwt_free(jwt);
+    return NULL;
+}
+
+enum vx_code vx_token_verify(const struct vx_secrets *secrets, struct vx_str token,
                              struct vx_grant *grant, struct vx_error *error)
 {
     char text[MAX_TOKEN_BYTES + 1] = "";
     if (token.size <= MAX_TOKEN_BYTES && !memchr(token.bytes, '\0', token.size))
         memcpy(text, token.bytes, token.size);
-    *grant = (struct vx_grant){0};
-    jwt_t *jwt = NULL;
-    bool is_ours = jwt_decode(&jwt, text, (const unsigned char *)secret->text,
-                              (int)strlen(secret->text)) == 0 &&
-                   jwt_get_alg(jwt) == JWT_ALG_HS256;
-    enum vx_code code = is_ours
-                            ? check_claims(jwt, now_ms, grant, error)
-                            : vx_fail(error, VX_UNAUTHORIZED,
-                                      "the token is no HS256 JWT signed with this server's secret");
-    jwt_free(jwt);
-    return code;
+    for (size_t i = 0; i < secrets->count; i++) {
+        jwt_t *jwt = decode(text, &secrets->all[i]);
+        if (!jwt)
+            continue;
+        *grant = (struct vx_grant){0};
+        vx_token_id(token, grant->id);
+        memcpy(grant->secret_id, secrets->all[i].id, sizeof grant->secret_id);
+        enum vx_code code = check_claims(jwt, grant, error);
+        jwt_free(jwt);
+        return code;
+    }
+    return vx_fail(error, VX_UNAUTHORIZED,
+                   "the token is no HS256 JWT signed with this server's secret");
 }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "doc/credentials.h"
+
 /* Messages quote peers' text, which may have been cut inside a character and may hold control
  * characters. Both become '?', so that a message is always one line of UTF-8. */
 static void tidy(char *message)
@@ -27,6 +29,7 @@ void vx_error_set(struct vx_error *error, enum vx_code code, const char *format,
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     tidy(error->message);
+    vx_hide_credentials(error->message);
     error->code = code;
     error->placed = false;
 }

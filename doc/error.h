@@ -36,7 +36,8 @@ struct vx_error {
             return tried;                                                                          \
     } while (0)
 
-/* Fills in `error` and gives `code`. The message is one line, cut at a whole character. */
+/* Fills in `error` and gives `code`. The message is one line, cut at a whole character, and holds
+ * no token or invite code. */
 #define vx_fail(error, code, ...) (vx_error_set(error, code, __VA_ARGS__), (enum vx_code)(code))
 
 /* The same for a fault in the field called `name`. */

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "storage/backup.h"
+#include "storage/storage.h"
 
 #define MARK_FILE "backup"
 #define MARK_START "voxsync backup 1\n"
@@ -199,12 +200,26 @@ enum vx_code vx_backup_mark(const struct vx_backup_run *run)
     return vx_publish_file(run->backup->folder, MARK_FILE, vx_str(text), true, run->work->error);
 }
 
+static enum vx_code copy_file(const struct vx_backup_run *run, const char *name)
+{
+    struct vx_error *error = run->work->error;
+    struct vx_path path = vx_path(run->data.text, "%s", name);
+    struct vx_buf bytes = {0};
+    if (access(path.text, F_OK) != 0 && errno == ENOENT) {
+        path = vx_path(run->backup->folder, "%s", name);
+        return unlink(path.text) == 0 || errno == ENOENT
+                   ? VX_OK
+                   : vx_file_error(error, "remove", path.text);
+    }
+    enum vx_code code = vx_read_whole(path.text, &bytes, error);
+    if (code == VX_OK)
+        code = vx_publish_file(run->backup->folder, name, vx_buf_str(&bytes), true, error);
+    vx_buf_free(&bytes);
+    return code;
+}
+
 enum vx_code vx_backup_copy_secret(const struct vx_backup_run *run)
 {
-    struct small_file secret;
-    VX_TRY(read_small(run->data.text, "secret", &secret, run->work->error));
-    if (!secret.exists)
-        return VX_OK;
-    return vx_publish_file(run->backup->folder, "secret", (struct vx_str){secret.text, secret.size},
-                           true, run->work->error);
+    VX_TRY(copy_file(run, VX_SECRET_FILE));
+    return copy_file(run, VX_RETIRED_FILE);
 }

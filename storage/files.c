@@ -54,6 +54,13 @@ enum vx_code vx_make_folder(const char *path, struct vx_error *error)
     return vx_sync_folder(parent, error);
 }
 
+void vx_make_private(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISLNK(status.st_mode) && status.st_mode & 0077)
+        chmod(path, status.st_mode & 0700);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status;

@@ -22,6 +22,9 @@ enum vx_code vx_file_error(struct vx_error *error, const char *deed, const char 
 /* Creates a private folder and those above it, durably, unless they are there. */
 enum vx_code vx_make_folder(const char *path, struct vx_error *error);
 
+/* Takes all rights to a file or folder from all but its owner, if it is there and ours. */
+void vx_make_private(const char *path);
+
 /* Removes a folder with all that is in it, unless it is not there. */
 enum vx_code vx_remove_folder(const char *path, struct vx_error *error);
 

@@ -209,6 +209,11 @@ static enum vx_code open_folder(struct vx_folder *storage, const char *folder,
 {
     VX_TRY(vx_make_folder(folder, error));
     VX_TRY(take_lock(storage, folder, error));
+    /* They may have been put here by hand. The folder itself may hold more than a server's data. */
+    static const char *const names[] = {VX_SECRET_FILE,     VX_RETIRED_FILE,    "index.sqlite",
+                                        "index.sqlite-wal", "index.sqlite-shm", "regions"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        vx_make_private(vx_path(folder, "%s", names[i]).text);
     /* A new index would hand out the numbers of documents whose files are there. */
     bool is_new = access(storage->regions.text, F_OK) != 0;
     VX_TRY(vx_index_open(&storage->index, folder, is_new, error));

@@ -3,6 +3,10 @@
 
 #include "doc/store.h"
 
+/* The daemon's files that a backup carries. */
+#define VX_SECRET_FILE "secret"
+#define VX_RETIRED_FILE "retired.json"
+
 /* Creates the folder if need be, and locks it against other servers. Parts that were read stay in
  * memory up to `cache_bytes`. */
 enum vx_code vx_storage_open(const char *folder, size_t cache_bytes, struct vx_store **store,

@@ -202,8 +202,10 @@ static enum vx_code undo(struct vx_errand *errand, uint64_t first, struct vx_car
                                 .last_ms = INT64_MAX,
                                 .is_step = true,
                                 .is_on_stack = errand->deed != VX_REVERT,
-                                .latest = errand->latest};
+                                .latest = errand->latest,
+                                .refuses_admins = !errand->is_by_admin};
     enum vx_code code = vx_undo(errand->stored, &step, carry);
+    errand->needed_admin |= step.has_admins;
     errand->revision = step.last;
     return code;
 }
@@ -227,6 +229,7 @@ enum vx_code vx_run_errand(struct vx_errand *errand, struct vx_carry *carry)
         VX_TRY(check_fields(errand, carry->work->error));
     if (errand->deed == VX_RESTORE || errand->deed == VX_ROLL_BACK)
         VX_TRY(vx_get_box(errand->command, VX_OPTIONAL, &box, carry->work->error));
+    errand->needed_admin = vx_deeds[errand->deed].role == VX_ADMIN;
     carry->recovers = errand->deed == VX_REVERT || errand->deed == VX_ROLL_BACK;
     switch (errand->deed) {
     case VX_RESTORE:

@@ -36,6 +36,9 @@ struct vx_errand {
     uint64_t latest;     /* and is durable up to this one. */
     int64_t retained_ms; /* The retention prunes nothing from this time on. */
     struct vx_doc *stage_base, *stage_doc;
+    bool is_by_admin;
+
+    bool needed_admin; /* Afterwards: by its deed, or by what it took back. */
 };
 
 /* Does it to `carry->doc`. Blocks. */

@@ -2,10 +2,12 @@
 
 #include "doc/cell_notes.h"
 
-/* A link is the distance to the revision below, then the plain actions, then `continues`. */
+/* A link is `is_admins`, the distance to the revision below, the plain actions, and `continues`.
+ * The rare one comes first, so that most links fit a byte. */
 enum {
     ACTION_BITS = 5,
     DISTANCE_SHIFT = ACTION_BITS + 1,
+    ADMINS_SHIFT = DISTANCE_SHIFT + 40,
     FOOTPRINT_ITEMS = 1 + 3 + 6,
 };
 
@@ -16,7 +18,8 @@ void vx_put_entry(struct vx_buf *entries, struct vx_buf *details, uint64_t revis
     vx_put_uint(entries, by.peer);
     vx_put_uint(entries, by.seq);
     vx_buf_append_str(entries, vx_buf_str(&change->commands));
-    uint64_t link = (revision - by.link.below) << DISTANCE_SHIFT | change->plain_actions << 1 |
+    uint64_t link = (uint64_t)by.link.is_admins << ADMINS_SHIFT |
+                    (revision - by.link.below) << DISTANCE_SHIFT | change->plain_actions << 1 |
                     by.link.continues;
     if (!change->beyond_cells) {
         vx_put_array(details, 1 + (size_t)change->old_cell_count);
@@ -70,10 +73,10 @@ static enum vx_code read_next(struct vx_logged *rest, struct vx_arena *arena,
     entry->is_plain = details.items->integer > 0;
     uint64_t link =
         entry->is_plain ? (uint64_t)details.items->integer : -(uint64_t)details.items->integer;
-    uint64_t distance = link >> DISTANCE_SHIFT;
+    uint64_t distance = link % (UINT64_C(1) << ADMINS_SHIFT) >> DISTANCE_SHIFT;
     if (details.items->type != VX_INT || distance == 0 || distance > rest->revision)
         return malformed(error);
-    entry->link = (struct vx_link){rest->revision - distance, link & 1};
+    entry->link = (struct vx_link){rest->revision - distance, link & 1, link >> ADMINS_SHIFT};
     entry->plain_actions = (unsigned)(link >> 1) % (1 << ACTION_BITS);
     entry->notes = details.items + 1;
     entry->note_count = details.size - 1;

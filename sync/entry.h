@@ -14,6 +14,7 @@
 struct vx_link {
     uint64_t below; /* The revision that was on top of the stack before, or 0. */
     bool continues; /* It is in one step with that. */
+    bool is_admins; /* It was a deed that needs an admin, or it undid or redid one. */
 };
 
 struct vx_authorship {

@@ -38,6 +38,8 @@ enum vx_code vx_check_grant(struct vx_hub *hub, struct vx_grant *grant, struct v
         return vx_fail(error, VX_UNAUTHORIZED, "the token's secret has been replaced");
     if (grant->expires_ms <= now_ms)
         return vx_fail(error, VX_UNAUTHORIZED, "the token has expired");
+    if (grant->starts_ms > now_ms)
+        return vx_fail(error, VX_UNAUTHORIZED, "the token is not valid yet");
     if (vx_rule_find(hub, VX_REVOKED_TOKEN, grant->id))
         return vx_fail(error, VX_UNAUTHORIZED, "the token has been revoked");
     if (is_user_revoked(hub, grant))

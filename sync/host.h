@@ -27,7 +27,7 @@ struct vx_grant {
     char docs[VX_MAX_NAME_BYTES + 1]; /* A name or a glob. */
     enum vx_role role;
     int64_t expires_ms;
-    int64_t issued_ms; /* Or 0. */
+    int64_t issued_ms, starts_ms; /* Or 0. */
     char id[VX_ID_BYTES + 1];
     char secret_id[VX_ID_BYTES + 1]; /* Empty if the host's secret never changes. */
     char invite[VX_ID_BYTES + 1];    /* From which it comes, or empty. */
@@ -65,6 +65,8 @@ struct vx_host {
 
     /* May be NULL. */
     void (*hear)(void *connection, const struct vx_news *news);
+
+    const char *(*address_of)(void *connection);
 
     /* Append the result of `status`, and the text of the metrics. They may call vx_hub_measure. */
     void (*put_status)(void *connection, struct vx_buf *out);

@@ -1,5 +1,5 @@
 /* From frames to handlers. */
-#include "sync/requests.h"
+#include "sync/admin_log.h"
 #include "sync/submit.h"
 #include "sync/task.h"
 
@@ -92,6 +92,8 @@ static enum vx_code handle_next(struct vx_session *session)
 
 void vx_session_handled(struct vx_session *session, enum vx_code code, const struct vx_error *error)
 {
+    if (code != VX_OK)
+        vx_log_outcome(session, code);
     if (session->ended || code == VX_SLOW)
         return;
     if (code == VX_WAIT) {

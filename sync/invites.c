@@ -3,10 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "doc/credentials.h"
 #include "doc/pack.h"
 #include "sync/rules.h"
-
-#define CODE_PREFIX "vxi_"
 
 enum {
     CODE_LETTERS = 26, /* 130 bits. */
@@ -40,8 +39,7 @@ static bool covers(const struct vx_grant *grant, const char *docs)
 
 static bool may_manage(const struct vx_session *session, const struct vx_rule *rule)
 {
-    return rule->key[0] == VX_INVITE && rule->expires_ms > vx_now_ms(session->hub) &&
-           strcmp(rule->invite->doc, session->name) == 0 &&
+    return rule->key[0] == VX_INVITE && strcmp(rule->invite->doc, session->name) == 0 &&
            covers(&session->grant, rule->invite->docs);
 }
 
@@ -144,10 +142,10 @@ enum vx_code vx_serve_invite_create(struct vx_session *session, const struct vx_
     struct vx_hub *hub = session->hub;
     struct vx_invite invite;
     struct vx_rule *rule = NULL;
-    char code[sizeof CODE_PREFIX + CODE_LETTERS] = CODE_PREFIX, id[VX_ID_BYTES + 1];
+    char code[sizeof VX_CODE_PREFIX + CODE_LETTERS] = VX_CODE_PREFIX, id[VX_ID_BYTES + 1];
     VX_TRY(read_invite(session, request->params, &invite));
     VX_TRY(check_room(session));
-    draw_letters(hub->host, code + strlen(CODE_PREFIX), CODE_LETTERS);
+    draw_letters(hub->host, code + strlen(VX_CODE_PREFIX), CODE_LETTERS);
     vx_access_id(vx_str(code), id);
     VX_TRY(vx_rule_get(hub, VX_INVITE, id, &rule, &session->error));
     rule->made_ms = vx_now_ms(hub);
@@ -157,30 +155,14 @@ enum vx_code vx_serve_invite_create(struct vx_session *session, const struct vx_
     return vx_rule_commit(session, request, rule);
 }
 
-static int compare_ages(const void *a, const void *b)
+static void put_listed(struct vx_hub *hub, struct vx_rule *rule)
 {
-    int64_t first = (*(struct vx_rule *const *)a)->made_ms,
-            second = (*(struct vx_rule *const *)b)->made_ms;
-    return (first < second) - (first > second);
+    put_invite(hub, rule, NULL);
 }
 
 enum vx_code vx_serve_invite_list(struct vx_session *session, const struct vx_request *request)
 {
-    struct vx_hub *hub = session->hub;
-    struct vx_buf found = {0};
-    for (struct vx_rule *rule = hub->rules; rule; rule = rule->hh.next)
-        if (may_manage(session, rule))
-            vx_buf_append(&found, &rule, sizeof(struct vx_rule *));
-    size_t count = VX_COUNT(&found, struct vx_rule *);
-    if (count)
-        qsort(found.bytes, count, sizeof(struct vx_rule *), compare_ages);
-    vx_put_map(&hub->result, 1);
-    vx_put_array(vx_key(&hub->result, "invites"), count);
-    for (size_t i = 0; i < count; i++)
-        put_invite(hub, VX_ITEMS(&found, struct vx_rule *)[i], NULL);
-    hub->result.failed |= found.failed;
-    vx_buf_free(&found);
-    return vx_reply(session, request);
+    return vx_reply_with_rules(session, request, "invites", may_manage, put_listed);
 }
 
 enum vx_code vx_serve_invite_revoke(struct vx_session *session, const struct vx_request *request)
@@ -191,7 +173,7 @@ enum vx_code vx_serve_invite_revoke(struct vx_session *session, const struct vx_
     VX_TRY(vx_get_name(request->params, "id", VX_REQUIRED, &given, &session->error));
     VX_TRY(vx_get_bool(request->params, "keepGuests", &keeps_guests, &session->error));
     memcpy(id, given.bytes, given.size);
-    if (strncmp(id, CODE_PREFIX, strlen(CODE_PREFIX)) == 0)
+    if (strncmp(id, VX_CODE_PREFIX, strlen(VX_CODE_PREFIX)) == 0)
         vx_access_id(given, id);
     struct vx_rule *rule = vx_rule_find(session->hub, VX_INVITE, id);
     if (!rule || !may_manage(session, rule))

@@ -4,12 +4,14 @@
 #include <utlist.h>
 
 #include "doc/pack.h"
+#include "sync/admin_log.h"
 #include "sync/replay.h"
 #include "sync/snapshots.h"
 
 enum vx_code vx_request_creation(struct vx_session *session, const struct vx_value *params)
 {
     VX_TRY(vx_session_require(session, VX_ADMIN, "create"));
+    VX_TRY(vx_await_logged(session, "create", params));
     VX_TRY(vx_authority_create(session->authority, params, &session->error));
     session->created = true;
     return VX_WAIT;

@@ -1,7 +1,7 @@
 /* Answers requests. */
 #include "doc/pack.h"
+#include "sync/admin_log.h"
 #include "sync/message.h"
-#include "sync/requests.h"
 
 void vx_put_error_pairs(struct vx_buf *out, const struct vx_error *error)
 {
@@ -56,6 +56,7 @@ enum vx_code vx_put_reply(struct vx_buf *out, const struct vx_request *request,
 
 enum vx_code vx_send_reply(struct vx_session *session, struct vx_buf *reply)
 {
+    vx_log_outcome(session, VX_OK);
     VX_TRY(vx_outbox_take(session, reply));
     if (session->is_call)
         vx_session_end(session, &(struct vx_error){.code = VX_OK});
@@ -76,6 +77,7 @@ enum vx_code vx_reply(struct vx_session *session, const struct vx_request *reque
 enum vx_code vx_conclude(struct vx_session *session, const struct vx_request *request,
                          enum vx_code code)
 {
+    vx_log_outcome(session, code);
     if (code == VX_OK || code == VX_WAIT || code == VX_SLOW || !request->id || session->ended)
         return code;
     vx_session_tell(session, VX_NEWS_REJECTED, &session->error);

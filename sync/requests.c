@@ -1,6 +1,7 @@
 #include "sync/requests.h"
 
 #include "doc/pack.h"
+#include "sync/admin_log.h"
 #include "sync/checkpoint.h"
 #include "sync/rules.h"
 #include "sync/snapshots.h"
@@ -48,11 +49,18 @@ static const struct vx_method methods[] = {
     {"invite.create", VX_ADMIN, vx_serve_invite_create, NULL},
     {"invite.list", VX_ADMIN, vx_serve_invite_list, NULL},
     {"invite.revoke", VX_ADMIN, vx_serve_invite_revoke, NULL},
+    {"audit", VX_ADMIN, vx_serve_audit, NULL},
 };
 
 static const struct vx_method admin_methods[] = {
     {"backup", VX_ADMIN, vx_serve_backup, NULL},
     {"compact", VX_ADMIN, vx_serve_compact_all, NULL},
+    {"peers", VX_ADMIN, vx_serve_peers, NULL},
+    {"kick", VX_ADMIN, vx_serve_kick, NULL},
+    {"revoke", VX_ADMIN, vx_serve_revoke, NULL},
+    {"readmit", VX_ADMIN, vx_serve_readmit, NULL},
+    {"revocations", VX_ADMIN, vx_serve_revocations, NULL},
+    {"audit", VX_ADMIN, vx_serve_audit, NULL},
     {"status", VX_ADMIN, vx_serve_status, NULL},
 };
 
@@ -68,21 +76,29 @@ static enum vx_code find_method(struct vx_session *session, struct vx_str name,
     return vx_fail(&session->error, VX_NOT_FOUND, "there is no method \"%.*s\"", VX_QUOTE(name));
 }
 
-static enum vx_code serve(struct vx_session *session, const struct vx_request *request)
+static enum vx_code await_document(struct vx_session *session, vx_server *server)
 {
-    if (request->params)
-        VX_TRY(vx_within(vx_expect(request->params, VX_MAP, &session->error), &session->error,
-                         "params"));
     const struct vx_authority *authority = session->authority;
-    vx_server *server = request->method->serve;
-    if (!session->name[0])
-        return server(session, request);
     bool takes_missing = server == vx_serve_create;
     bool takes_deleted = takes_missing || server == vx_serve_undelete || server == vx_serve_purge;
     if (authority->state == VX_MISSING ? !takes_missing
                                        : authority->state != VX_READY || !takes_deleted)
-        VX_TRY(vx_authority_ready(authority, &session->error));
-    return server(session, request);
+        return vx_authority_ready(authority, &session->error);
+    return VX_OK;
+}
+
+static enum vx_code serve(struct vx_session *session, const struct vx_request *request)
+{
+    const struct vx_method *method = request->method;
+    if (request->params)
+        VX_TRY(vx_within(vx_expect(request->params, VX_MAP, &session->error), &session->error,
+                         "params"));
+    if (session->name[0])
+        VX_TRY(await_document(session, method->serve));
+    /* Monitors ask for the status all day, and most need it when the disk hangs. */
+    if (method->role == VX_ADMIN && method->serve != vx_serve_status)
+        VX_TRY(vx_await_logged(session, method->name, request->params));
+    return method->serve(session, request);
 }
 
 enum vx_code vx_on_request(struct vx_session *session, const struct vx_value *message)

@@ -59,6 +59,10 @@ vx_server vx_serve_invite_create, vx_serve_invite_list, vx_serve_invite_revoke, 
 /* monitoring.c */
 vx_server vx_serve_status, vx_serve_metrics;
 
+/* revocations.c, kick.c and admin_log.c */
+vx_server vx_serve_revoke, vx_serve_readmit, vx_serve_revocations, vx_serve_peers, vx_serve_kick,
+    vx_serve_audit;
+
 /* listing.c */
 vx_server vx_serve_list;
 

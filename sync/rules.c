@@ -15,6 +15,14 @@ void vx_access_id(struct vx_str bytes, char id[VX_ID_BYTES + 1])
         snprintf(id + 2 * i, 3, "%02x", digest[i]);
 }
 
+void vx_token_id(struct vx_str token, char id[VX_ID_BYTES + 1])
+{
+    size_t size = 0;
+    for (unsigned dots = 0; size < token.size && dots < 2; size++)
+        dots += token.bytes[size] == '.';
+    vx_access_id((struct vx_str){token.bytes, size}, id);
+}
+
 static struct vx_rule *look_up(struct vx_hub *hub, enum vx_rule_kind kind, const char *name)
 {
     struct vx_rule *rule = NULL;
@@ -49,6 +57,34 @@ enum vx_code vx_rule_get(struct vx_hub *hub, enum vx_rule_kind kind, const char 
     }
     *rule = added;
     return VX_OK;
+}
+
+static int compare_ages(const void *a, const void *b)
+{
+    int64_t first = (*(struct vx_rule *const *)a)->made_ms,
+            second = (*(struct vx_rule *const *)b)->made_ms;
+    return (first < second) - (first > second);
+}
+
+enum vx_code vx_reply_with_rules(struct vx_session *session, const struct vx_request *request,
+                                 const char *key, vx_rule_test *test, vx_rule_printer *print)
+{
+    struct vx_hub *hub = session->hub;
+    struct vx_buf found = {0};
+    vx_rules_prune(hub, vx_now_ms(hub));
+    for (struct vx_rule *rule = hub->rules; rule; rule = rule->hh.next)
+        if (test(session, rule))
+            vx_buf_append(&found, &rule, sizeof(struct vx_rule *));
+    size_t count = VX_COUNT(&found, struct vx_rule *);
+    if (count)
+        qsort(found.bytes, count, sizeof(struct vx_rule *), compare_ages);
+    vx_put_map(&hub->result, 1);
+    vx_put_array(vx_key(&hub->result, key), count);
+    for (size_t i = 0; i < count; i++)
+        print(hub, VX_ITEMS(&found, struct vx_rule *)[i]);
+    hub->result.failed |= found.failed;
+    vx_buf_free(&found);
+    return vx_reply(session, request);
 }
 
 void vx_rules_prune(struct vx_hub *hub, int64_t now_ms)

@@ -41,6 +41,9 @@ struct vx_rule {
 /* Names a token or a code without giving it away. */
 void vx_access_id(struct vx_str bytes, char id[VX_ID_BYTES + 1]);
 
+/* Leaves the signature out, as base64 has several spellings of it. */
+void vx_token_id(struct vx_str token, char id[VX_ID_BYTES + 1]);
+
 /* NULL if there is none. */
 struct vx_rule *vx_rule_find(struct vx_hub *hub, enum vx_rule_kind kind, const char *name);
 
@@ -52,6 +55,13 @@ enum vx_code vx_rule_get(struct vx_hub *hub, enum vx_rule_kind kind, const char 
  * Gives what a vx_server would. */
 enum vx_code vx_rule_commit(struct vx_session *session, const struct vx_request *request,
                             const struct vx_rule *rule);
+
+typedef bool vx_rule_test(const struct vx_session *session, const struct vx_rule *rule);
+typedef void vx_rule_printer(struct vx_hub *hub, struct vx_rule *rule); /* To its `result`. */
+
+/* Replies with {`key`: [rule, ...]}: those that pass the test, the newest first. */
+enum vx_code vx_reply_with_rules(struct vx_session *session, const struct vx_request *request,
+                                 const char *key, vx_rule_test *test, vx_rule_printer *print);
 
 void vx_rules_prune(struct vx_hub *hub, int64_t now_ms);
 

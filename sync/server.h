@@ -35,6 +35,9 @@ void vx_hub_check_grants(struct vx_hub *hub);
 /* They start as high as they go. Set them before the first session. */
 struct vx_limits *vx_hub_limits(struct vx_hub *hub);
 
+/* Adds what the server has done by itself to the admin log. `name` must last. */
+void vx_hub_log_action(struct vx_hub *hub, const char *name);
+
 /* Starts the next commit if there is one to make, and lets go of what is finished. */
 void vx_hub_flush(struct vx_hub *hub);
 

@@ -7,6 +7,7 @@
 
 #include <utlist.h>
 
+#include "sync/admin_log.h"
 #include "sync/peers.h"
 #include "sync/rules.h"
 
@@ -209,6 +210,7 @@ static bool free_if_done(struct vx_session *session)
         return false;
     DL_DELETE2(session->hub->sessions, session, in_hub.prev, in_hub.next);
     vx_share_return_room(session, vx_inbox_rooms(&session->inbox));
+    vx_log_outcome(session, VX_STOP);
     vx_inbox_free(&session->inbox);
     vx_feed_free(&session->feed);
     vx_buf_free(&session->tour.names);

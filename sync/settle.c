@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "doc/pack.h"
+#include "sync/admin_log.h"
 #include "sync/checkpoint.h"
 #include "sync/epochs.h"
 #include "sync/explore.h"
@@ -44,7 +45,7 @@ static struct vx_link restack(struct vx_peer_row *peer, const struct vx_attempt 
                               uint64_t revision)
 {
     uint64_t *onto = attempt->errand.deed == VX_UNDO ? &peer->redo_top : &peer->undo_top;
-    struct vx_link link = {*onto, false};
+    struct vx_link link = {*onto, false, attempt->errand.needed_admin};
     if (attempt->errand.deed == VX_UNDO || attempt->errand.deed == VX_REDO) {
         *(attempt->errand.deed == VX_UNDO ? &peer->undo_top : &peer->redo_top) =
             attempt->errand.revision;
@@ -89,6 +90,31 @@ static void publish(struct vx_authority *authority, const struct vx_submit *subm
     vx_explore_after(authority, change);
 }
 
+/* Protections may also change by a stage, an undo or a redo. */
+static void log_if_admins(struct vx_session *session, const struct vx_attempt *attempt,
+                          const struct vx_change *change)
+{
+    const struct vx_errand *errand = &attempt->errand;
+    bool protects =
+        change->before && !vx_table_same(&change->before->lists[VX_PROTECTIONS],
+                                         &session->authority->doc->lists[VX_PROTECTIONS]);
+    if (!protects && !errand->needed_admin)
+        return;
+    if (errand->deed != VX_EDIT) {
+        vx_log_command(session, vx_deeds[errand->deed].action, errand->command);
+        return;
+    }
+    const struct vx_value *commands = vx_field(attempt->fields, "commands");
+    for (const struct vx_value *command = commands->items;
+         command < commands->items + commands->size; command++)
+        if (vx_is_protection_command(command))
+            vx_log_command(session,
+                           vx_field_is(command, "action", "protection-defined")
+                               ? "protection-defined"
+                               : "protection-removed",
+                           command);
+}
+
 static enum vx_code send_rejection(struct vx_session *session, uint64_t seq)
 {
     struct vx_buf *out = &session->hub->message;
@@ -108,8 +134,10 @@ enum vx_code vx_settle(struct vx_session *session, const struct vx_submit *submi
     if (submit->is_repeat)
         return answer_again(session, submit);
     uint64_t left_alone = code == VX_OK ? submit->attempt.left_alone : 0;
-    if (code == VX_OK)
+    if (code == VX_OK) {
+        log_if_admins(session, &submit->attempt, change);
         publish(authority, submit, change, weight);
+    }
     if (submit->seq) {
         submit->peer->row.hash = submit->hash;
         submit->peer->row.left_alone = left_alone;

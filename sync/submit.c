@@ -134,6 +134,7 @@ static enum vx_code prepare(struct vx_session *session, struct vx_submit *submit
     submit->attempt.edited = authority->edited_revision;
     errand->stored = authority->stored;
     errand->floor = authority->floor;
+    errand->is_by_admin = session->grant.role == VX_ADMIN;
     if (errand->deed == VX_EDIT)
         return VX_OK;
     if (errand->deed == VX_PUBLISH) {

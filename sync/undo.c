@@ -77,6 +77,10 @@ static enum vx_code survey(void *context, const struct vx_logged *logged, int64_
     VX_TRY(vx_read_logged(*logged, &undoing->arena, &revision.entry, undoing->error));
     if (!pick(undoing, &revision, time_ms))
         return VX_OK;
+    if (revision.entry.link.is_admins && undoing->selection->refuses_admins)
+        return vx_fail(undoing->error, VX_FORBIDDEN,
+                       "that step needed the role admin, and so does taking it back");
+    undoing->selection->has_admins |= revision.entry.link.is_admins;
     if (!undoing->oldest)
         vx_buf_append(&undoing->step_peer, &revision.entry.peer, sizeof revision.entry.peer);
     VX_TRY(vx_buf_check(&undoing->step_peer, undoing->error));
@@ -199,6 +203,7 @@ enum vx_code vx_undo(struct vx_stored *stored, struct vx_selection *selection,
     enum vx_code code =
         vx_search_log(stored, (struct vx_search){.peers = selection->peers}, selection->first,
                       selection->last, survey, &undoing, carry->work);
+    selection->has_admins = surveyed.has_admins;
     undoing.selection = selection;
     undoing.has_more = undoing.oldest > 0;
     while (code == VX_OK && undoing.has_more)

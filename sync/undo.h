@@ -12,6 +12,9 @@ struct vx_selection {
     bool is_step;               /* Only the step that ends with `last`. */
     bool is_on_stack;           /* So its peer has taken back all that it did later. */
     uint64_t latest;            /* The edits up to this revision keep the cells that they wrote. */
+    bool refuses_admins;        /* It is VX_FORBIDDEN to take back what needed an admin. */
+
+    bool has_admins; /* Afterwards: it took back some of that. */
 };
 
 /* After a step, `selection->last` is the revision below it. */

@@ -35,14 +35,14 @@ static const struct {
     [OPTION_CLIENT_ID] = {"client-id", "NAME", "Keep the undo history for later runs with NAME"},
     [OPTION_GROUP] = {"group", "NAME", "Make all lines one undo step"},
     [OPTION_EFFECTS] = {"effects", NULL, "Spell out fills and clones as cells or stale boxes"},
-    [OPTION_USER] = {"user", "NAME", "Whose revisions; rollback takes several"},
+    [OPTION_USER] = {"user", "NAME", "Which user; rollback takes several"},
     [OPTION_SINCE] = {"since", "POINT", "From this revision, snapshot or time on"},
     [OPTION_UNTIL] = {"until", "POINT", "Up to this revision, snapshot or time"},
     [OPTION_AT] = {"at", "POINT", "As of this revision, snapshot or time"},
     [OPTION_MIN] = {"min", "X,Y,Z", "The box's lowest cell"},
     [OPTION_MAX] = {"max", "X,Y,Z", "One past the box's highest cell"},
     [OPTION_LAYER] = {"layer", "ID", "Look at this layer, not at the world"},
-    [OPTION_LIMIT] = {"limit", "COUNT", "How many revisions at most (100)"},
+    [OPTION_LIMIT] = {"limit", "COUNT", "How many to list at most (100)"},
     [OPTION_DRY_RUN] = {"dry-run", NULL, "Show what would change, and change nothing"},
     [OPTION_FREEZE] = {"freeze", NULL, "Let only admins edit"},
     [OPTION_UNFREEZE] = {"unfreeze", NULL, "Let editors edit again"},
@@ -62,6 +62,7 @@ static const struct {
     [OPTION_DOCS] = {"docs", "GLOB", "The documents that it opens (DOC)"},
     [OPTION_BASE] = {"base", "URL", "Where guests reach the server (--url)"},
     [OPTION_KEEP_GUESTS] = {"keep-guests", NULL, "Let those stay who have redeemed it"},
+    [OPTION_CONNECTION] = {"connection", "NUMBER", "As peers lists it"},
 };
 
 static bool takes_option(const struct command *command, int id)

@@ -2,6 +2,14 @@
 
 #include <stdlib.h>
 
+void describe_each(const json_t *result, const char *key, describe_fn *describe)
+{
+    const json_t *item;
+    size_t i;
+    json_array_foreach(json_object_get(result, key), i, item)
+        describe(item);
+}
+
 const char *text_of(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));

@@ -16,6 +16,9 @@
 /* Prints a result for people. */
 typedef void describe_fn(const json_t *result);
 
+/* Prints each item of the array `key`. */
+void describe_each(const json_t *result, const char *key, describe_fn *describe);
+
 /* "" and 0 stand for what is absent. */
 const char *text_of(const json_t *object, const char *key);
 long long number_of(const json_t *object, const char *key);

@@ -52,6 +52,7 @@ enum option_id {
     OPTION_DOCS,
     OPTION_BASE,
     OPTION_KEEP_GUESTS,
+    OPTION_CONNECTION,
     OPTION_COUNT,
     FIRST_OWN_OPTION = OPTION_PRESET,
 };
@@ -110,5 +111,11 @@ enum exit_status run_asset(const struct invocation *call);
 enum exit_status run_invite(const struct invocation *call);
 enum exit_status run_invites(const struct invocation *call);
 enum exit_status run_uninvite(const struct invocation *call);
+enum exit_status run_peers(const struct invocation *call);
+enum exit_status run_kick(const struct invocation *call);
+enum exit_status run_revoke(const struct invocation *call);
+enum exit_status run_readmit(const struct invocation *call);
+enum exit_status run_revocations(const struct invocation *call);
+enum exit_status run_audit(const struct invocation *call);
 enum exit_status run_backup(const struct invocation *call);
 enum exit_status run_status(const struct invocation *call);

@@ -64,9 +64,7 @@ enum exit_status run_log(const struct invocation *call)
 {
     const char *given_limit = call->options[OPTION_LIMIT];
     long long first = 0, last = LATEST, limit = USUAL_LIMIT;
-    if (given_limit && (!parse_count(given_limit, &limit) || !limit))
-        return complain(EXIT_WRONG_CALL, "--limit: expected a number above 0, not \"%s\"",
-                        given_limit);
+    TRY(read_limit(call, &limit));
     if (call->user_count > 1)
         return complain(EXIT_WRONG_CALL, "log takes one --user");
     set_text(call->params, "user", call->options[OPTION_USER]);

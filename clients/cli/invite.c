@@ -28,10 +28,7 @@ static void describe_invite(const json_t *invite)
 
 static void describe_invites(const json_t *result)
 {
-    const json_t *invites = json_object_get(result, "invites"), *invite;
-    size_t i;
-    json_array_foreach(invites, i, invite)
-        describe_invite(invite);
+    describe_each(result, "invites", describe_invite);
 }
 
 enum exit_status run_invite(const struct invocation *call)

@@ -7,6 +7,8 @@
 #include <unictype.h>
 #include <unistr.h>
 
+#include "doc/credentials.h"
+
 enum {
     REPLACEMENT_CHARACTER = 0xfffd /* Also stands for bytes that are not UTF-8. */
 };
@@ -45,6 +47,7 @@ void note(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    vx_hide_credentials(line);
     fputs("voxsync: ", stderr);
     put_inert(stderr, line);
     fputc('\n', stderr);

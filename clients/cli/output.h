@@ -14,7 +14,7 @@ void put_inert(FILE *stream, const char *text);
 /* Writes compact JSON, or any other text, as one line of standard output. */
 void print_line(const char *text);
 
-/* Writes one line to standard error. */
+/* Writes one line to standard error, without any token or invite code. */
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 
 /* The same, and gives `status`. */

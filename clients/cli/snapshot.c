@@ -13,10 +13,7 @@ static void describe_snapshot(const json_t *snapshot)
 
 static void describe_snapshots(const json_t *result)
 {
-    const json_t *snapshots = json_object_get(result, "snapshots"), *snapshot;
-    size_t i;
-    json_array_foreach(snapshots, i, snapshot)
-        describe_snapshot(snapshot);
+    describe_each(result, "snapshots", describe_snapshot);
 }
 
 static void print_event(const char *verb, const json_t *snapshot)

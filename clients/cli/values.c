@@ -63,6 +63,14 @@ enum exit_status set_seconds(const struct invocation *call, const char *key, enu
     return EXIT_OK;
 }
 
+enum exit_status read_limit(const struct invocation *call, long long *limit)
+{
+    const char *text = call->options[OPTION_LIMIT];
+    if (text && (!parse_count(text, limit) || !*limit))
+        return complain(EXIT_WRONG_CALL, "--limit: expected a number above 0, not \"%s\"", text);
+    return EXIT_OK;
+}
+
 /* Reads on if the text goes on in that format. */
 static bool read_fields(const char **text, const char *format, struct tm *fields)
 {

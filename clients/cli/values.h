@@ -17,6 +17,9 @@ enum exit_status set_position(json_t *object, const char *key, const char *text)
  * a number. */
 enum exit_status set_seconds(const struct invocation *call, const char *key, enum option_id id);
 
+/* Leaves `*limit` as it is without the option --limit. */
+enum exit_status read_limit(const struct invocation *call, long long *limit);
+
 /* Sets `min` and `max` from the options, in `call->params`. */
 enum exit_status set_box(const struct invocation *call);
 

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
@@ -7,8 +6,7 @@ import { dot } from "./support/commands.mjs";
 import { createDocument, startDocument } from "./support/document.mjs";
 import { Random } from "./support/random.mjs";
 import { refused } from "./support/refusal.mjs";
-
-const limitFileSize = (server, limit) => execFileSync("prlimit", ["--pid", `${server.pid}`, `--fsize=${limit}:`]);
+import { limitFileSize } from "./support/server.mjs";
 
 test("while the log cannot be written, reads go on, and writes resume by themselves", async (t) => {
   const doc = await startDocument(t);

@@ -1,22 +1,15 @@
-// Who may do what.
+// What a token must be, and how long it holds.
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { WORLD, at, dot } from "./support/commands.mjs";
+import { SignJWT, UnsecuredJWT, generateKeyPair, jwtVerify } from "jose";
+import jsonwebtoken from "jsonwebtoken";
+import { assertShutOut, claimsOf } from "./access/support.mjs";
+import { dot } from "./support/commands.mjs";
 import { Document, createDocument, startDocument } from "./support/document.mjs";
 import { http } from "./support/http.mjs";
 import { nowSeconds, secretOf, sign } from "./support/jwt.mjs";
 import { refused } from "./support/refusal.mjs";
-
-const claimsOf = (token) => JSON.parse(Buffer.from(token.split(".")[1], "base64url"));
-
-async function assertShutOut(doc, token, code) {
-  await refused(doc.call("info", undefined, { token }), code);
-  const peer = await doc.greet({ token });
-  await refused(peer.ending(), code);
-  assert.deepEqual(peer.messages.map(({ type }) => type), ["error"]);
-}
+import { run } from "./support/server.mjs";
 
 test("voxsyncd token writes the claims that it is given, and any document by default", async (t) => {
   const { server } = await startDocument(t);
@@ -35,15 +28,52 @@ test("a token that another program signs with the secret works, also after a res
   assert.deepEqual([user, role], ["grace", "editor"]);
 });
 
+test("voxsyncd token --name is shown to peers, and its tokens differ and pass another library", async (t) => {
+  const doc = await startDocument(t);
+  const args = ["token", "--data", doc.server.data, "--user", "zoe", "--role", "viewer", "--name", "Zo\u00eb Z."];
+  const [token, twin] = [0, 1].map(() => run("voxsyncd", args).stdout.trim());
+  assert.notEqual(claimsOf(token).jti, claimsOf(twin).jti);
+  assert.equal((await jwtVerify(token, Buffer.from(secretOf(doc.server)))).payload.sub, "zoe");
+  const peer = await doc.join({ token });
+  assert.equal((await peer.until(() => peer.roster.peers.get(peer.welcome.peer), "its name")).name, "Zo\u00eb Z.");
+});
+
+test("tokens from jose and jsonwebtoken work with HS256, and with nothing else", async (t) => {
+  const doc = await startDocument(t);
+  const secret = secretOf(doc.server);
+  const claims = { sub: "gr\u00e2ce", role: "editor", doc: "w*" };
+  const extra = { ...claims, aud: ["app", "voxsync"], iss: "app", invite: 7, plan: { seats: [1, null] }, name: null };
+  const jose = (header, payload = claims, key = Buffer.from(secret)) =>
+    new SignJWT(payload).setProtectedHeader(header).setExpirationTime(Date.now() / 1000 + 600.25).sign(key);
+  for (const [kind, token] of Object.entries({
+    "jose, with a fractional exp and no typ": await jose({ alg: "HS256" }),
+    "jose, with more claims and headers": await jose({ alg: "HS256", typ: "JWT", kid: "k1" }, extra),
+    "jsonwebtoken": jsonwebtoken.sign(claims, secret, { expiresIn: "1h", audience: "app", notBefore: 0, jwtid: "1" }),
+    "jsonwebtoken, with more claims": jsonwebtoken.sign({ ...extra, exp: nowSeconds() + 600.5 }, secret),
+  })) {
+    await t.test(kind, async () => {
+      const { user, role } = (await doc.join({ token })).welcome;
+      assert.deepEqual([user, role], [claims.sub, "editor"]);
+      await doc.call("submit", { commands: [dot(0)] }, { token });
+    });
+  }
+  for (const token of [
+    new UnsecuredJWT(claims).setExpirationTime("1h").encode(),
+    jsonwebtoken.sign(claims, null, { algorithm: "none", expiresIn: "1h" }),
+    await jose({ alg: "HS384" }),
+    await jose({ alg: "HS256", typ: "at+jwt" }),
+    jsonwebtoken.sign(claims, secret, { algorithm: "HS512", expiresIn: "1h" }),
+    await jose({ alg: "ES256" }, claims, (await generateKeyPair("ES256")).privateKey),
+    await jose({ alg: "RS256" }, claims, (await generateKeyPair("RS256")).privateKey),
+  ]) {
+    await assertShutOut(doc, token, "unauthorized", "HS256");
+  }
+});
+
 test("VOXSYNC_SECRET takes the place of the data folder's secret", async (t) => {
   const secret = "a secret that the back end and the server share";
   const doc = await startDocument(t, { env: { VOXSYNC_SECRET: secret } });
   assert.equal((await doc.call("info", undefined, { token: sign(secret) })).revision, 1);
-});
-
-test("only their owner can read the files that grant access", async (t) => {
-  const { server } = await startDocument(t);
-  for (const name of ["secret", "client.json"]) assert.equal(statSync(join(server.data, name)).mode & 0o077, 0, name);
 });
 
 test("a bad token is unauthorized", async (t) => {
@@ -60,6 +90,8 @@ test("a bad token is unauthorized", async (t) => {
     "the algorithm HS512": sign(secret, {}, { alg: "HS512", hash: "sha512" }),
     "the algorithm RS256": sign(secret, {}, { alg: "RS256" }),
     "an exp in the past": sign(secret, { exp: nowSeconds() - 3600 }),
+    "an nbf in the future": sign(secret, { nbf: nowSeconds() + 3600 }),
+    "an iat over ten years ago": sign(secret, { iat: nowSeconds() - 3651 * 86400 }),
     "no exp": sign(secret, { exp: undefined }),
     "no sub": sign(secret, { sub: undefined }),
     "no doc": sign(secret, { doc: undefined }),
@@ -85,35 +117,6 @@ test("a token reaches and lists only the documents that its pattern matches", as
     }
     await assertShutOut(new Document(t, server, "absent"), token, "forbidden");
   }
-});
-
-const READS = { info: {}, get: { position: at(0, 0, 0) }, read: WORLD, count: {}, digest: {} };
-const REQUESTS = { ...READS, submit: { commands: [dot(0)] }, checkpoint: {} };
-const FORBIDDEN = { viewer: ["submit", "checkpoint"], editor: ["checkpoint"], admin: [] };
-
-for (const [role, forbidden] of Object.entries(FORBIDDEN)) {
-  test(`the role ${role} is allowed its requests and no others`, async (t) => {
-    const doc = await startDocument(t);
-    const token = doc.server.token({ role });
-    const peer = await doc.join({ token });
-    for (const [method, params] of Object.entries(REQUESTS)) {
-      for (const send of [() => peer.call(method, params), () => doc.call(method, params, { token })]) {
-        await (forbidden.includes(method) ? refused(send(), "forbidden") : send());
-      }
-    }
-    assert.equal(await doc.revision(), role === "viewer" ? 1 : 2);
-  });
-}
-
-test("only an admin creates documents", async (t) => {
-  const { server } = await startDocument(t);
-  const doc = new Document(t, server, "new");
-  const token = server.token({ role: "editor" });
-  await refused(doc.call("create", undefined, { token }), "forbidden");
-  const peer = await doc.connect();
-  peer.send([{ type: "hello", token }, { type: "request", id: 1, method: "create" }]);
-  await refused(peer.ending(), "forbidden");
-  await refused(doc.call("info"), "not-found");
 });
 
 test("a viewer's submit is rejected, and it goes on watching", async (t) => {

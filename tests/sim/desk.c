@@ -57,6 +57,7 @@ void desk_restart(bool crashes)
 {
     desk_stop(crashes);
     assert_ok(desk_start(), &desk.error);
+    assert_ok(vx_hub_load_rules(desk.hub, &desk.error), &desk.error);
 }
 
 int desk_set_up(void **state)
@@ -128,6 +129,15 @@ enum vx_code try_call(const char *user, const char *method, const char *format, 
     enum vx_code code = exchange(vx_session_call, user, vx_str(method), vx_buf_str(&params), NULL);
     vx_buf_free(&params);
     return code;
+}
+
+void call_admin(const char *user, const char *method, const char *params)
+{
+    const char *doc = desk.doc;
+    desk.doc = "";
+    assert_ok(exchange(vx_session_call_admin, user, vx_str(method), vx_str(params), NULL),
+              &desk.error);
+    desk.doc = doc;
 }
 
 enum vx_code try_upload(const char *user, struct vx_str image)

@@ -37,6 +37,9 @@ void desk_crash_hub(void);
 PRINTS_AT(3) enum vx_code try_call(const char *user, const char *method, const char *format, ...);
 #define call(...) assert_ok(try_call(__VA_ARGS__), &desk.error)
 
+/* The `params` are JSON. */
+void call_admin(const char *user, const char *method, const char *params);
+
 enum vx_code try_upload(const char *user, struct vx_str image);
 /* Appends to `image`. */
 enum vx_code try_download(const char *user, const char *hash, struct vx_buf *image);

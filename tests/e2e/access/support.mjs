@@ -2,10 +2,14 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { admin } from "../backup/support.mjs";
 import { voxsync } from "../cli/program.mjs";
 import { http } from "../support/http.mjs";
 import { secretOf, sign } from "../support/jwt.mjs";
 import { refused } from "../support/refusal.mjs";
+import { eventually } from "../support/wait.mjs";
+
+export { admin };
 
 export const claimsOf = (token) => JSON.parse(Buffer.from(token.split(".")[1], "base64url"));
 
@@ -14,8 +18,15 @@ let minted = 0;
 /** A new token, without starting a program. `claims` replace those of an admin's. */
 export const mint = (server, claims) => sign(secretOf(server), { jti: String(minted++), ...claims });
 
-export const admin = (server, method, params = {}, token = server.token()) =>
-  http(server, "POST", `/v1/admin/${method}`, { token, body: JSON.stringify(params) });
+/** The admin log, oldest first. */
+export const auditOf = async (server, params) => (await admin(server, "audit", params)).entries.reverse();
+
+/** Sends SIGHUP, and gives the line of the log that tells what became of the secret. */
+export function reload(server) {
+  const from = server.stderr.length;
+  process.kill(server.pid, "SIGHUP");
+  return eventually(() => /event=reload\S+ what=secret.*/.exec(server.stderr.slice(from))?.[0], "the reload");
+}
 
 export const redeem = (server, params) => http(server, "POST", "/v1/invites", { body: JSON.stringify(params) });
 

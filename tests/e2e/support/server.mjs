@@ -7,7 +7,7 @@
 //
 // The test fails if the daemon prints a sanitizer report, dies by itself, or does not stop cleanly.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -46,6 +46,9 @@ export function run(name, args, { env, ...options } = {}) {
   assertNoSanitizerReport(stderr);
   return { status, stdout, stderr };
 }
+
+/** Has the writes of a running server fail past so many bytes, or "unlimited", as on a full disk. */
+export const limitFileSize = (server, limit) => execFileSync("prlimit", ["--pid", `${server.pid}`, `--fsize=${limit}:`]);
 
 const children = new Set();
 process.on("exit", () => children.forEach((child) => child.kill("SIGKILL")));
