@@ -47,6 +47,7 @@ struct vx_work {
     /* What it makes goes to disk as it grows, so that it may be larger than memory. */
     bool spills, save_failed;
     uint64_t spilled_bytes; /* `grown_bytes` when it last did. */
+    bool is_staging; /* The nodes that it loads are soon outdated, and stay out of the cache. */
 };
 
 static inline struct vx_work vx_blocking_work(struct vx_source *source, struct vx_error *error)

@@ -11,43 +11,45 @@ enum {
 };
 
 struct coders {
+    struct coders *next;
     struct libdeflate_compressor *deflater;
     struct libdeflate_decompressor *inflater;
 };
 
-static pthread_key_t key;
-static pthread_once_t key_once = PTHREAD_ONCE_INIT;
+/* They are large, so there are only as many as have been in use at once, not one for each thread.
+ */
+static struct coders *spare_coders;
+static pthread_mutex_t sparing = PTHREAD_MUTEX_INITIALIZER;
 
-static void free_coders(void *any)
+static struct coders *borrow_coders(void)
 {
-    struct coders *coders = any;
-    libdeflate_free_compressor(coders->deflater);
-    libdeflate_free_decompressor(coders->inflater);
-    free(coders);
-}
-
-static void make_key(void)
-{
-    pthread_key_create(&key, free_coders);
-}
-
-static struct coders *own_coders(void)
-{
-    pthread_once(&key_once, make_key);
-    struct coders *coders = pthread_getspecific(key);
+    pthread_mutex_lock(&sparing);
+    struct coders *coders = spare_coders;
+    spare_coders = coders ? coders->next : NULL;
+    pthread_mutex_unlock(&sparing);
     if (coders || !(coders = calloc(1, sizeof *coders)))
         return coders;
     coders->deflater = libdeflate_alloc_compressor(LEVEL);
     coders->inflater = libdeflate_alloc_decompressor();
-    if (coders->deflater && coders->inflater && pthread_setspecific(key, coders) == 0)
+    if (coders->deflater && coders->inflater)
         return coders;
-    free_coders(coders);
+    libdeflate_free_compressor(coders->deflater);
+    libdeflate_free_decompressor(coders->inflater);
+    free(coders);
     return NULL;
+}
+
+static void give_back(struct coders *coders)
+{
+    pthread_mutex_lock(&sparing);
+    coders->next = spare_coders;
+    spare_coders = coders;
+    pthread_mutex_unlock(&sparing);
 }
 
 struct vx_record *vx_deflate(struct vx_str plain)
 {
-    struct coders *coders = own_coders();
+    struct coders *coders = borrow_coders();
     if (!coders)
         return NULL;
     size_t room = libdeflate_zlib_compress_bound(coders->deflater, plain.size);
@@ -55,6 +57,7 @@ struct vx_record *vx_deflate(struct vx_str plain)
     size_t size =
         packed ? libdeflate_zlib_compress(coders->deflater, plain.bytes, plain.size, packed, room)
                : 0;
+    give_back(coders);
     struct vx_record *record = size ? vx_record_new((struct vx_str){packed, size}) : NULL;
     free(packed);
     return record;
@@ -62,12 +65,13 @@ struct vx_record *vx_deflate(struct vx_str plain)
 
 static enum libdeflate_result inflate_whole(struct vx_str packed, char *plain, size_t *size)
 {
-    struct coders *coders = own_coders();
-    if (!coders || !packed.size)
+    struct coders *coders = packed.size ? borrow_coders() : NULL;
+    if (!coders)
         return LIBDEFLATE_BAD_DATA;
     size_t used = 0;
     enum libdeflate_result result = libdeflate_zlib_decompress_ex(
         coders->inflater, packed.bytes, packed.size, plain, *size, &used, size);
+    give_back(coders);
     return result == LIBDEFLATE_SUCCESS && used != packed.size ? LIBDEFLATE_BAD_DATA : result;
 }
 

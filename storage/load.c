@@ -137,7 +137,8 @@ enum vx_code vx_load_part(struct vx_source *source, struct vx_part *stub, struct
     if (code == VX_OK) {
         vx_remember_summary(*part, &stub->summary);
         atomic_store(&(*part)->saved, vx_retain(stub));
-        vx_cache_put(parts->cache, &parts->shelf, address, *part);
+        if (!work->is_staging || stub->kind != VX_NODE)
+            vx_cache_put(parts->cache, &parts->shelf, address, *part);
     } else {
         vx_release(*part);
         *part = NULL;

@@ -155,7 +155,7 @@ enum vx_code vx_serve_stage_put(struct vx_session *session, const struct vx_requ
     VX_TRY(vx_get(request->params, "commands", VX_REQUIRED, VX_ARRAY, &commands, &session->error));
     VX_TRY(vx_await_worker(session));
     VX_TRY(vx_session_task(session, VX_INPUT, sizeof *putting, put, was_put, &putting));
-    putting->task.work.spills = true;
+    putting->task.work.spills = putting->task.work.is_staging = true;
     putting->request = *request;
     putting->commands = commands;
     putting->writer = vx_session_writer(session);

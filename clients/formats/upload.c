@@ -9,7 +9,7 @@
 /* A batch's weight is its bytes, and some for the work that its chunks are to the server. */
 enum {
     WORTH_SENDING = 256 << 10,
-    FULL = 2 << 20,
+    FULL = 512 << 10,
     CHUNK_WEIGHT = 256,
     INFLATED_BYTES_A_WEIGHT = 16,
     LEVEL = 1, /* The server compresses again, and better. */

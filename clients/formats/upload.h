@@ -1,5 +1,5 @@
 /* Sends commands and chunks to a stage, in their order, on a thread of its own. A caller waits
- * while a few megabytes are unsent. After a failure every call fails in the same way. */
+ * while half a megabyte is unsent. After a failure every call fails in the same way. */
 #pragma once
 
 #include "doc/chunk.h"

@@ -162,6 +162,26 @@ TEST(what_a_stage_saves_stays_out_of_the_cache)
     assert_int_equal(digest_of(document), digest);
 }
 
+TEST(so_do_the_nodes_that_it_loads)
+{
+    save_row(1);
+    submit(document, "['a',16,0,0,9,0]");
+    assert_ok(saved.store->save_root(saved.stored, document->doc, NULL, &saved.error),
+              &saved.error);
+    vx_doc_settle(document->doc);
+    for (int is_staging = 1; is_staging >= 0; is_staging--) {
+        struct vx_work work = vx_blocking_work(&saved.stored->source, &saved.error);
+        struct vx_part *node = NULL;
+        work.is_staging = is_staging;
+        assert_ok(vx_load(document->doc->layers[0].chunks, &work, &node), &saved.error);
+        vx_release(node);
+        work.budget_ns = 1000000;
+        assert_int_equal(vx_load(document->doc->layers[0].chunks, &work, &node),
+                         is_staging ? VX_SLOW : VX_OK);
+        vx_release(node);
+    }
+}
+
 TEST(the_cache_keeps_to_its_budget)
 {
     save_row(100);
@@ -372,6 +392,7 @@ int main(void)
         SAVED_TEST(chunks_load_on_demand_and_never_on_the_loop),
         SAVED_TEST(a_comparison_reads_nothing_of_what_only_one_version_has),
         SAVED_TEST(what_a_stage_saves_stays_out_of_the_cache),
+        SAVED_TEST(so_do_the_nodes_that_it_loads),
         SAVED_TEST(the_cache_keeps_to_its_budget),
         SAVED_TEST(an_earlier_version_stays_readable_after_later_saves),
         SAVED_TEST(damage_to_any_byte_is_found),
