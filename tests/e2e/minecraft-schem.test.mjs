@@ -141,3 +141,26 @@ test("a damaged schematic is refused with its name and the cause, and nothing co
   }
   assert.equal(await desk.doc("doc").revision(), 1);
 });
+
+test("voxels that are placed from a template or copied keep their DataVersion", async (t) => {
+  const desk = await startDesk(t);
+  const doc = desk.doc("a");
+  const cube = (state, DataVersion) => schem(2, [1, 1, 1], { blocks: () => state, DataVersion });
+  await desk.run("import", "a", desk.write("old.schem", cube("minecraft:grass", 3120)), "--template");
+  await desk.run("import", "a", desk.write("older.schem", cube("minecraft:grass_path", 2586)), "--template");
+  await desk.run("import", "a", desk.write("new.schem", cube("minecraft:grass", 3465)));
+  await desk.run("import", "a", desk.write("newer.schem", cube("minecraft:crafter", 3953)), "--position", "1,0,0");
+  const command = (action, layerId, metadata) => ({ action, layerId, metadata });
+  await doc.submit(
+    command("template-placed", "new", { templateId: "old", position: at(16, 0, 0) }),
+    command("template-placed", "new", { templateId: "older", position: at(32, 0, 0) }),
+    command("box-copied", "newer", { min: at(1, 0, 0), max: at(2, 1, 1), to: at(48, 0, 0) }),
+    ["new", 64, 0, 0, 9, 0],
+  );
+  const { notes } = await desk.run("export", "a", "r.0.0.mca");
+  const versions = Object.values(columnsOf(desk.read("r.0.0.mca"))).map(({ tags }) => tags.DataVersion);
+  assert.deepEqual(versions, [3465, 3120, 2844, 3953, 4790]);
+  assert.equal(notes.find(({ text }) => /before 1.18/.test(text)).count, 1);
+  await desk.run("export", "a", "part.schem", "--min", "16,0,0", "--max", "17,1,1");
+  assert.equal(tagsOf(desk.read("part.schem")).Schematic.DataVersion, 3120);
+});

@@ -91,7 +91,7 @@ static enum vx_code send_section(struct piece *piece, const struct vx_attachment
         if (!section->palette[i] || section->palette[i]->number)
             continue;
         await_turn(piece);
-        VX_TRY(vx_intake_block(reading->import, section->palette[i], error));
+        VX_TRY(vx_intake_block(reading->import, section->palette[i], attachment->version, error));
     }
     return vx_intake_section(reading->import, reading->layers[is_unfinished],
                              (struct vx_point){piece->place.x, attachment->y, piece->place.z},

@@ -91,7 +91,7 @@ static enum vx_code pack(struct packing *packing, struct vx_error *error)
         struct vx_game_block *block = NULL;
         VX_TRY(vx_catalogue_state(catalogue, &(struct vx_state){.name = vx_str(vx_byte_blocks[i])},
                                   &block, error));
-        VX_TRY(vx_intake_block(packing->import, block, error));
+        VX_TRY(vx_intake_block(packing->import, block, VX_NEW_VERSION, error));
         packing->palette[i] = vx_cell_of(vx_voxel_of(block->number, 0), 0);
     }
     packing->columns = (VX_BYTES_HEAD_SIZE + packing->size - 1) / VX_BYTES_IN_COLUMN + 1;

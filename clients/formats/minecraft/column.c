@@ -179,6 +179,18 @@ static bool is_in_place(const struct vx_column *column, int32_t level)
            vx_nbt_integer(tags[Y], lowest) == lowest && column->attachments[level].y == key.y;
 }
 
+static void take_version_of_blocks(struct vx_column *column, const struct vx_export *export)
+{
+    for (int32_t i = 0; i < column->dimension->sections; i++)
+        column->version =
+            vx_older(column->version, vx_version_of_blocks(export, column->chunks[i]));
+    /* Not refused: they may have been reused by an import of the upgraded world. */
+    if (column->version < VX_1_18_VERSION) {
+        column->version = VX_1_18_VERSION;
+        vx_job_note(export->job, 1, "columns with blocks from before 1.18, which it may not know");
+    }
+}
+
 enum vx_code vx_column_overlay(struct vx_column *column, const struct vx_export *export,
                                struct vx_catalogue *catalogue, struct vx_error *error)
 {
@@ -191,6 +203,8 @@ enum vx_code vx_column_overlay(struct vx_column *column, const struct vx_export 
             column->tags = column->attachments[i].column;
     }
     column->version = vx_older(column->version, column->own_version);
+    if (column->version == VX_NO_VERSION)
+        take_version_of_blocks(column, export);
     VX_TRY(overlay_entities(column, export, error));
     return overlay_biomes(column, export, error);
 }

@@ -22,20 +22,21 @@ enum vx_code vx_intake_catalogue(struct vx_import *import, struct vx_catalogue *
     return vx_catalogue_open(*catalogue, import->job, error);
 }
 
-static void put_definition(struct vx_buf *out, const struct vx_game_block *block)
+static void put_definition(struct vx_buf *out, const struct vx_game_block *block, int32_t version)
 {
     struct vx_state state = vx_state_of(block);
     struct vx_looks looks = block->looks;
     struct vx_color color = {(uint8_t)(looks.rgba >> 24), (uint8_t)(looks.rgba >> 16),
                              (uint8_t)(looks.rgba >> 8), (uint8_t)looks.rgba};
     bool is_clear = color.a < UINT8_MAX;
-    vx_put_map(out, 8 + (looks.shape_transform != 0));
+    vx_put_map(out, 9 + (looks.shape_transform != 0));
     vx_put_str(vx_key(out, "name"), state.name);
     vx_put_map(vx_key(out, "state"), state.count);
     for (size_t i = 0; i < state.count; i++) {
         vx_put_str(out, state.properties[i].key);
         vx_put_str(out, state.properties[i].value);
     }
+    vx_put_int(vx_key(out, VX_VERSION_FIELD), version);
     vx_put_text(vx_key(out, "color"), vx_color_text(color).text);
     vx_put_text(vx_key(out, "shapeId"), looks.shape);
     if (looks.shape_transform)
@@ -49,14 +50,14 @@ static void put_definition(struct vx_buf *out, const struct vx_game_block *block
     vx_put_bool(vx_key(out, "cullCoveredFaces"), is_clear || looks.nature == VX_FOLIAGE);
 }
 
-enum vx_code vx_intake_block(struct vx_import *import, struct vx_game_block *block,
+enum vx_code vx_intake_block(struct vx_import *import, struct vx_game_block *block, int32_t version,
                              struct vx_error *error)
 {
     if (!block || block->number)
         return VX_OK;
     struct vx_buf definition = {0};
     uint32_t block_id = 0;
-    put_definition(&definition, block);
+    put_definition(&definition, block, version);
     enum vx_code code = vx_import_block(import, &definition, &block_id, error);
     vx_buf_free(&definition);
     if (code == VX_OK)

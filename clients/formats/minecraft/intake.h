@@ -9,8 +9,9 @@
 enum vx_code vx_intake_catalogue(struct vx_import *import, struct vx_catalogue **catalogue,
                                  struct vx_error *error);
 
-/* Gives the block its `number`, the id that it has in the document, unless it has that. */
-enum vx_code vx_intake_block(struct vx_import *import, struct vx_game_block *block,
+/* Gives the block its `number`, the id that it has in the document, unless it has that. A new
+ * definition remembers the DataVersion. */
+enum vx_code vx_intake_block(struct vx_import *import, struct vx_game_block *block, int32_t version,
                              struct vx_error *error);
 
 /* Queues a tidy section whose blocks have their numbers, with those of the sorted `entities` that

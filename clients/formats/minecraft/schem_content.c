@@ -24,6 +24,7 @@ struct gathering {
     struct vx_box keys;
     struct stack *stacks;
     size_t stack_count;
+    int32_t blocks_version;
     struct vx_arena arena;
     struct vx_buf entities;
     uint64_t cells_before_biomes; /* Nothing is spooled for biomes until there are some. */
@@ -119,6 +120,9 @@ static enum vx_code load_stack(struct gathering *gathering, struct stack *stack,
     VX_TRY(vx_extras_take(content->export->job, stack->chunk, key, &gathering->arena, &attachment,
                           &gathering->entities, error));
     content->data_version = vx_older(content->data_version, attachment.version);
+    if (content->data_version == VX_NO_VERSION)
+        gathering->blocks_version = vx_older(gathering->blocks_version,
+                                             vx_version_of_blocks(content->export, stack->chunk));
     for (size_t i = 0; i < VX_COUNT(&gathering->entities, struct vx_block_entity); i++)
         put_entity(content, &VX_ITEMS(&gathering->entities, struct vx_block_entity)[i]);
     VX_TRY(vx_spool_relieve(&content->entities, error));
@@ -230,7 +234,7 @@ enum vx_code vx_schem_gather(struct vx_schem_content *content, struct vx_error *
     struct vx_box keys = vx_keys_of(content->box);
     struct vx_point size = vx_sub(keys.max, keys.min);
     struct gathering gathering = {content, keys, .stack_count = (size_t)size.x * (size_t)size.z};
-    content->data_version = VX_NO_VERSION;
+    content->data_version = gathering.blocks_version = VX_NO_VERSION;
     VX_TRY(vx_catalogue_open(&content->catalogue, content->export->job, error));
     VX_TRY(vx_biome_number(&content->biome_names, vx_str(VX_DEFAULT_BIOME), &(uint16_t){0}, error));
     if (!(gathering.stacks = calloc(gathering.stack_count + 1, sizeof *gathering.stacks)))
@@ -249,6 +253,8 @@ enum vx_code vx_schem_gather(struct vx_schem_content *content, struct vx_error *
     free(gathering.stacks);
     vx_arena_free(&gathering.arena);
     vx_buf_free(&gathering.entities);
+    if (content->data_version == VX_NO_VERSION)
+        content->data_version = gathering.blocks_version;
     if (content->data_version == VX_NO_VERSION)
         content->data_version = VX_NEW_VERSION;
     return code;

@@ -57,7 +57,8 @@ static enum vx_code define_blocks(struct reading *reading, struct vx_error *erro
     }
     for (size_t i = 1; i <= reading->palette_size; i++)
         if (used[i])
-            VX_TRY(vx_intake_block(reading->import, reading->palette[i], error));
+            VX_TRY(vx_intake_block(reading->import, reading->palette[i],
+                                   reading->schem.data_version, error));
     return VX_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "formats/minecraft/section.h"
 
 #include "doc/palette.h"
+#include "formats/minecraft/extras.h"
 
 void vx_section_clear(struct vx_section *section)
 {
@@ -42,4 +43,18 @@ enum vx_code vx_blocks_of_chunk(struct vx_catalogue *catalogue, const struct vx_
     }
     export->job->voxels += chunk->voxels;
     return VX_OK;
+}
+
+int32_t vx_version_of_blocks(const struct vx_export *export, const struct vx_chunk *chunk)
+{
+    int32_t oldest = VX_NO_VERSION;
+    for (unsigned i = 0; chunk && i < chunk->palette_size; i++) {
+        const struct vx_value *block =
+            vx_export_block(export, vx_block_of(vx_first(chunk->palette[i])));
+        const struct vx_value *version = block ? vx_field(block, VX_VERSION_FIELD) : NULL;
+        if (chunk->uses[i] && version && version->type == VX_INT && version->integer >= 0 &&
+            version->integer < oldest)
+            oldest = (int32_t)version->integer;
+    }
+    return oldest;
 }

@@ -21,6 +21,14 @@ static inline bool vx_section_is_air(const struct vx_section *section)
     return section->palette_size == 1 && !section->palette[0];
 }
 
+/* A field of a block's definition: the DataVersion of the file that it first came from. */
+#define VX_VERSION_FIELD "dataVersion"
+
+/* The oldest of those in a chunk, which may be NULL; or VX_NO_VERSION. It is for voxels that were
+ * copied or placed, and so have left their attachment behind. A block that later files reuse keeps
+ * its version, so it does not count where anything else has one. */
+int32_t vx_version_of_blocks(const struct vx_export *export, const struct vx_chunk *chunk);
+
 /* Fills in the block for each palette entry of a chunk, and tells the summary of its voxels. */
 enum vx_code vx_blocks_of_chunk(struct vx_catalogue *catalogue, const struct vx_export *export,
                                 const struct vx_chunk *chunk, struct vx_game_block **blocks,
