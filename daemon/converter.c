@@ -12,6 +12,7 @@
 
 #include <uv.h>
 
+#include "daemon/transfer_query.h"
 #include "storage/files.h"
 
 enum {
@@ -127,7 +128,10 @@ static enum vx_code read_failure(char *line, struct vx_error *error)
     for (enum vx_code code = VX_INVALID; code <= VX_STORAGE; code++)
         if (vx_str_is(name, vx_code_name(code)) && strlen(line) > name.size + 2)
             return vx_fail(error, code, "%s", line + name.size + 2);
-    return vx_fail(error, vx_str_is(name, "unreachable") ? VX_BUSY : VX_INVALID, "%s", line);
+    /* That line has the server's inner address. */
+    if (vx_str_is(name, "unreachable"))
+        return vx_fail(error, VX_BUSY, "the server is stopping or overloaded; try again");
+    return vx_fail(error, VX_INVALID, "%s", line);
 }
 
 enum vx_code vx_convert(const struct vx_conversion *conversion, struct vx_buf *printed,
@@ -160,5 +164,7 @@ enum vx_code vx_convert(const struct vx_conversion *conversion, struct vx_buf *p
                        "it takes too much time or memory for the server: use the program voxsync");
     if (WIFSIGNALED(status))
         return vx_fail(error, VX_INVALID, "voxsync was ended by signal %d", WTERMSIG(status));
-    return read_failure(printed->bytes, error);
+    enum vx_code code = read_failure(printed->bytes, error);
+    vx_transfer_query_reword(error);
+    return code;
 }

@@ -10,6 +10,7 @@
 
 #include "daemon/connection.h"
 #include "daemon/converter.h"
+#include "daemon/log.h"
 #include "daemon/transfer_query.h"
 
 enum {
@@ -154,6 +155,18 @@ static void go_on(struct vx_transfer *transfer)
     vx_workers_add(&transfer->owner->workers, &transfer->job);
 }
 
+/* The server's paths are for its log. The caller gets the cause, which comes last. */
+static void hide_paths(struct vx_error *error)
+{
+    if (error->code != VX_STORAGE)
+        return;
+    vx_log(VX_LOG_ERROR, "trouble", VX_LOG_FAILURE(error));
+    struct vx_error whole = *error;
+    const char *cause = strrchr(whole.message, ':');
+    vx_error_set(error, VX_STORAGE, "the server has trouble with its files%s",
+                 cause && !strchr(cause, '/') ? cause : "; its log has more");
+}
+
 static void after_job(struct vx_job *job)
 {
     struct vx_transfer *transfer = (struct vx_transfer *)job;
@@ -163,8 +176,10 @@ static void after_job(struct vx_job *job)
         return;
     }
     transfer->is_busy = false;
-    if (transfer->connection && transfer->code != VX_OK)
+    if (transfer->connection && transfer->code != VX_OK) {
+        hide_paths(&transfer->error);
         vx_session_end(transfer->connection->session, &transfer->error);
+    }
     if (transfer->connection)
         vx_connection_wake(transfer->connection);
     go_on(transfer);

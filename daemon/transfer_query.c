@@ -1,12 +1,12 @@
 #include "daemon/transfer_query.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 enum {
     IN = 1,
     OUT = 2,
     FIELD_BYTES = 512,
-    MAX_FILE_BYTES = 200,
 };
 
 /* No option that names a file is among them: that would be the server's. */
@@ -57,10 +57,9 @@ static enum vx_code read_field(struct vx_transfer_query *query, const char *fiel
                        VX_QUOTE(key));
     chosen->keys |= 1U << row;
     if (vx_str_is(key, "name")) {
-        if (!*value || *value == '.' || strchr(value, '/') || strlen(value) > MAX_FILE_BYTES)
+        if (!value[strspn(value, ".")] || strchr(value, '/') || strlen(value) > NAME_MAX)
             return vx_fail_at(error, "name", VX_INVALID,
-                              "expected up to %d bytes, with no slash and no dot at the start",
-                              MAX_FILE_BYTES);
+                              "expected a file's name of up to %d bytes, with no slash", NAME_MAX);
         snprintf(chosen->file, sizeof chosen->file, "%s", value);
         return VX_OK;
     }
@@ -109,4 +108,16 @@ enum vx_code vx_transfer_query_read(struct vx_transfer_query *query, struct lws 
     VX_TRY(add(query, chosen.file, "", error));
     query->file = query->arguments[query->count - 1];
     return VX_OK;
+}
+
+void vx_transfer_query_reword(struct vx_error *error)
+{
+    for (char *at = error->message; (at = strstr(at, "--")); at++) {
+        struct vx_str word = {at + 2, strspn(at + 2, "abcdefghijklmnopqrstuvwxyz")};
+        for (size_t row = 0; row < sizeof keys / sizeof *keys; row++)
+            if (vx_str_is(word, keys[row].name) && (at == error->message || at[-1] == ' ')) {
+                memmove(at, word.bytes, strlen(word.bytes) + 1);
+                break;
+            }
+    }
 }

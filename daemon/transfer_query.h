@@ -18,3 +18,6 @@ struct vx_transfer_query {
 /* `document` is a valid name. */
 enum vx_code vx_transfer_query_read(struct vx_transfer_query *query, struct lws *wsi,
                                     bool is_import, const char *document, struct vx_error *error);
+
+/* Turns the options in a message of the program's into the keys that the caller knows. */
+void vx_transfer_query_reword(struct vx_error *error);

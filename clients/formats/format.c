@@ -88,6 +88,24 @@ static const struct vx_format *recognise(const struct vx_sample *sample)
     return best;
 }
 
+/* What people take for a file that can be imported. */
+static enum vx_code refuse_relatives(const struct vx_sample *sample, struct vx_error *error)
+{
+    static const struct {
+        const char *start, *advice;
+    } rows[] = {
+        {"PK\3\4", "a zip archive: import what is in it, unless that is a Bedrock world"},
+        {"\x89PNG", "a picture, which can only be exported"},
+        {"glTF", "a mesh, which can only be exported"},
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        size_t size = strlen(rows[i].start);
+        if (sample->head.size >= size && memcmp(sample->head.bytes, rows[i].start, size) == 0)
+            return vx_fail(error, VX_INVALID, "it is %s", rows[i].advice);
+    }
+    return VX_OK;
+}
+
 enum vx_code vx_format_to_read(const struct vx_format_options *options, const char *path,
                                const struct vx_format **format, struct vx_error *error)
 {
@@ -100,6 +118,8 @@ enum vx_code vx_format_to_read(const struct vx_format_options *options, const ch
         sample.is_folder ? VX_OK : vx_read_start(path, VX_SAMPLE_BYTES, &head, error);
     sample.head = vx_buf_str(&head);
     *format = options->format ? options->format : recognise(&sample);
+    if (code == VX_OK && !options->format)
+        code = refuse_relatives(&sample, error);
     vx_buf_free(&head);
     VX_TRY(code);
     VX_TRY(check_choice(options, *format, false, error));

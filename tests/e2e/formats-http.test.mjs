@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { getPriority } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { colorsOf, startDesk } from "./formats/desk.mjs";
 import { SLOW_WORLD, TWO_DOTS } from "./formats/samples.mjs";
+import { startBrowser, startSite } from "./sdk/browser.mjs";
 import { assertCells } from "./support/cells.mjs";
 import { box, fill, times } from "./support/commands.mjs";
 import { createDocument } from "./support/document.mjs";
@@ -79,11 +80,14 @@ test("a refusal has its code and cause, and leaves nothing", async (t) => {
     ["GET", "a/export?format=vox", { token: desk.server.token({ doc: "b" }) }, "forbidden", /does not cover/],
     ["PUT", "b/import", { token: desk.server.token({ role: "editor" }), body: TWO_DOTS }, "forbidden", /create/],
     ["PUT", "b/import?name=cut.vox", { body: TWO_DOTS.subarray(0, 60) }, "invalid", /^cut.vox: .*cut short/],
-    ["PUT", "b/import", {}, "invalid", /no known format/],
-    ["PUT", "b/import?format=obj", { body: TWO_DOTS }, "invalid", /--format/],
+    ["PUT", "b/import", {}, "invalid", /no known format; format takes vox/],
+    ["PUT", "b/import?format=obj", { body: TWO_DOTS }, "invalid", /^format: expected one of/],
     ["PUT", "a/import?blocks=client.json", {}, "invalid", /"blocks" is unknown/],
     ["PUT", "a/import?template=no", { body: TWO_DOTS }, "invalid", /^template: expected true or false/],
     ["PUT", "a/import?name=../a", {}, "invalid", /^name: /],
+    ["PUT", "a/import?name=..", {}, "invalid", /^name: /],
+    ["PUT", "a/import?name=world.zip", { body: "PK\x03\x04" }, "invalid", /^world.zip: it is a zip archive/],
+    ["PUT", "a/import?position=1,2", { body: TWO_DOTS }, "invalid", /^position: /],
     ["PUT", "a/import", { headers: { "content-length": 2 ** 30 + 1 } }, "too-large", /1073741824/],
     ["GET", "a/export?format=vox&format=png", {}, "invalid", /repeated/],
     ["GET", "a/export?format=anvil", {}, "invalid", /^format: expected vox/],
@@ -91,6 +95,53 @@ test("a refusal has its code and cause, and leaves nothing", async (t) => {
     ["GET", "b/export?format=vox", {}, "not-found", /"b"/],
   ])
     await assert.rejects(async () => outcomeOf(await send(desk, method, path, options)), { code, message }, path);
+  await cleaned(desk);
+});
+
+test("trouble with the disk is told without a path, and logged with it", async (t) => {
+  const desk = await startDesk(t);
+  writeFileSync(join(desk.server.data, "transfers"), "in the way");
+  await assert.rejects(put(desk, "a/import", TWO_DOTS), {
+    code: "storage",
+    message: "the server has trouble with its files: File exists",
+  });
+  await eventually(() => desk.server.stderr.includes(join(desk.server.data, "transfers")), "the log");
+});
+
+test("a page on another origin sends files under any name, gets them back, and can read each refusal", async (t) => {
+  const desk = await startDesk(t);
+  const page = await (await startBrowser(t)).newPage();
+  await page.goto(await startSite(t));
+  const ask = (path, { token = desk.server.token(), ...file } = {}) =>
+    page.evaluate(async ([url, token, { name, bytes, size }]) => {
+      const body = name && new File([new Uint8Array(bytes ?? size)], name);
+      const reply = await fetch(name ? `${url}?name=${encodeURIComponent(body.name)}` : url, {
+        method: name ? "PUT" : "GET",
+        headers: { authorization: `Bearer ${token}` },
+        body,
+      });
+      const file = reply.headers.get("content-disposition");
+      return file ? { file, bytes: [...new Uint8Array(await reply.arrayBuffer())] } : reply.json();
+    }, [`${desk.server.url}/v1/docs/${path}`, token, file]);
+
+  let bytes = [...TWO_DOTS];
+  for (const [stem, extension, next] of [
+    [".Burg & Hof; 100% a+b=c?#", "VOX", "schem"],
+    ["城 $(x) 'q' \"r\" \\", "schem", "jolly"],
+  ]) {
+    assert.equal((await ask(`${next}/import`, { name: `${stem}.${extension}`, bytes })).voxels, 2);
+    assert.equal((await desk.doc(next).call("info")).layers[0].name, stem);
+    ({ bytes } = await ask(`${next}/export?format=${next}`));
+  }
+  await ask("last/import", { name: `${"é".repeat(125)}.json`, bytes });
+  assert.equal((await desk.doc("last").cells()).size, 2);
+
+  // These come while most of the body is still unsent.
+  const large = { name: "large.vox", size: 2 ** 25 };
+  const viewer = desk.server.token({ role: "viewer" });
+  assert.match(JSON.stringify(await ask("last/import", { ...large, token: viewer })), /needs the role editor/);
+  assert.match(JSON.stringify(await ask("last/import", { ...large, token: "stale" })), /unauthorized/);
+  assert.match(JSON.stringify(await ask("last/import", large)), /"large.vox: it is no MagicaVoxel file/);
   await cleaned(desk);
 });
 

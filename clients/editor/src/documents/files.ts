@@ -30,8 +30,8 @@ export interface Placing { position?: Point; isTemplate?: boolean }
 
 export async function importFile(name: string, file: File, { position, isTemplate }: Placing, sending: Sending) {
   const query = queryOf({
-    // The server takes 200 bytes, and no dot at the start. The end has the extension.
-    name: [...file.name].slice(-50).join("").replace(/^\.+/, "") || undefined,
+    // The server takes 255 bytes. The end has the extension.
+    name: [...file.name].slice(-63).join("") || undefined,
     position: position && spell(position),
     template: isTemplate ? "true" : undefined,
   });
