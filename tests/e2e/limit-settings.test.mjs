@@ -1,9 +1,10 @@
 // Each limit that is a setting: just under it, just over, and far over, in a server whose memory is capped.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { connect as connectTcp } from "node:net";
 import { test } from "node:test";
-import { assertAgrees, open, record } from "./sdk/support.mjs";
+import { assertAgrees, inProject, open, record } from "./sdk/support.mjs";
 import {
   UNDO, WORLD, addLayer, addObject, addObjectLayer, at, box, cloneLayer, command, defineBlock, dot, fill, nested,
   objectCommand, removeLayer, times, updateLayer,
@@ -11,6 +12,7 @@ import {
 import { Document, createDocument } from "./support/document.mjs";
 import { startCapped } from "./support/memory.mjs";
 import { refused } from "./support/refusal.mjs";
+import { run, startServer } from "./support/server.mjs";
 import { MSGPACK, SPELLINGS, padded } from "./support/spellings.mjs";
 import { eventually, within } from "./support/wait.mjs";
 
@@ -228,4 +230,23 @@ test("--max-submit-rate delays a user's submits over all connections, and loses 
   assert.ok(revisions[0].time - revisions.at(-1).time >= 900);
   assert.ok(flood.settled < 100_000 && !flood.closed);
   flood.socket.terminate();
+});
+
+test("the manual has the defaults that --help has", () => {
+  const manual = readFileSync(inProject("docs/limits.md"), "utf8");
+  const help = run("voxsyncd", ["--help"]).stdout;
+  const stated = [...manual.matchAll(/^\| `(--[\w-]+)` \| (\w+) /gm)].map((row) => row.slice(1));
+  const actual = [...help.matchAll(/^ {2}(--(?:max|hello)-[\w-]+) .*\(default: (\w+)\)$/gm)].map((row) => row.slice(1));
+  assert.deepEqual(Object.fromEntries(stated), Object.fromEntries(actual));
+  assert.equal(stated.length, 12);
+});
+
+test("under a low limit on open files, connections leave the data folder its descriptors", async (t) => {
+  const doc = await createDocument(t, await startServer(t, { wrapper: ["prlimit", "--nofile=600"] }), "world");
+  const peer = await doc.join();
+  for (let count = 0; count < 800; count++) await silentSocket(t, doc.server);
+  await peer.submit([dot(0)]);
+  assert.equal((await peer.call("checkpoint")).revision, 2);
+  assert.equal((await doc.call("count")).total, 1);
+  assert.match(doc.server.stderr, /few-descriptors.*connections=150/);
 });

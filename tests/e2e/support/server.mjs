@@ -62,12 +62,14 @@ class Server {
   child;
   /** What the daemon's last run has printed there. */
   stderr = "";
+  #wrapper;
   #flags;
   #env;
   #running;
   #tokens = new Map();
 
-  constructor({ flags = [], env = {}, ca }) {
+  constructor({ flags = [], env = {}, wrapper = [], ca }) {
+    this.#wrapper = wrapper;
     this.ca = ca;
     this.#flags = flags;
     this.#env = env;
@@ -88,7 +90,8 @@ class Server {
   /** `samePort` is for clients that reconnect by themselves. */
   async start({ samePort = false } = {}) {
     const listen = `127.0.0.1:${samePort ? this.port : 0}`;
-    const child = spawn(binary("voxsyncd"), ["--data", this.data, "--listen", listen, ...this.#flags], {
+    const [program, ...args] = [...this.#wrapper, binary("voxsyncd"), "--data", this.data, "--listen", listen];
+    const child = spawn(program, [...args, ...this.#flags], {
       env: environment(this.#env),
       stdio: ["ignore", "pipe", "pipe"],
     });
@@ -159,7 +162,7 @@ class Server {
 }
 
 /**
- * Starts a daemon that is stopped and removed when the test `t` ends. Options: `flags`, `env`, and the
+ * Starts a daemon that is stopped and removed when the test `t` ends. Options: `flags`, `env`, `wrapper`, and the
  * `ca` to trust if those turn TLS on.
  */
 export async function startServer(t, options = {}) {
