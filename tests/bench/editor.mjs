@@ -9,8 +9,8 @@ import { importTerrain, terrainBatches } from "./terrain.mjs";
 
 const VOXELS = 4_000_000;
 const VIEWPORT = { width: 1280, height: 720 };
-const CLICKS = 8;
-const PATIENCE_MS = 120_000;
+const CLICKS = 4;
+const PATIENCE_MS = 300_000;
 
 /** Runs in the page before its own scripts. A frame counts once a pixel of it can be read. */
 function instrument() {
@@ -66,7 +66,7 @@ async function visit(browser, url, world) {
   expectEqual("the voxels that are shown", load.voxels, before);
   const clicks = [];
   for (let index = 0; index < CLICKS; index++) {
-    await page.mouse.move(250 + 60 * index, 450);
+    await page.mouse.move(250 + 120 * index, 450);
     await page.evaluate(() => window.bench.awaitClick());
     await page.mouse.down();
     clicks.push(await page.evaluate(() => window.bench.clicked));

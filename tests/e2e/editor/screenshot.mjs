@@ -20,7 +20,7 @@ const put = (layer) => (min, max, blockId, more) => fill(layer, lifted(min, max)
 const [land, house, tower] = ["ground", "Cottage", "Tower"].map(put);
 
 const garden = [
-  land([-12, 0, -9], [14, 14, 12], 0), land([-12, -3, -9], [14, 0, 12], GRASS, { shape: "cylinder" }),
+  land([-12, 0, -9], [20, 14, 24], 0), land([-12, -3, -9], [14, 0, 12], GRASS, { shape: "cylinder" }),
   land([-2, -1, 3], [0, 0, 11], GRAVEL), land([0, -1, 5], [9, 0, 7], GRAVEL),
 ];
 
@@ -28,14 +28,16 @@ const cottage = [
   addLayer("Cottage"),
   house([-7, 0, -4], [5, 1, 3], COBBLE), house([-7, 1, -4], [5, 5, 3], WHITE), house([-6, 1, -3], [4, 5, 2], 0),
   ...[-7, 4].flatMap((x) => [-4, 2].map((z) => house([x, 1, z], [x + 1, 5, z + 1], LOG))),
-  ...[-5, 1].map((x) => house([x, 2, 2], [x + 2, 4, 3], GLASS)), house([-7, 2, -2], [5, 4, 1], GLASS, { only: [WHITE] }),
+  ...[-5, 1].map((x) => house([x, 2, 2], [x + 2, 4, 3], GLASS)),
+  house([-7, 2, -2], [5, 4, 1], GLASS, { only: [WHITE] }),
   house([-2, 1, 2], [0, 4, 3], 0), house([-2, 0, 3], [0, 1, 4], COBBLE_STAIR, { transform: 2 }),
   ...times(4, (step) => [
     house([-7, 5 + step, step - 4], [5, 6 + step, 3 - step], PLANKS),
     house([-8, 5 + step, step - 5], [6, 6 + step, step - 4], RED_RAMP),
     house([-8, 5 + step, 3 - step], [6, 6 + step, 4 - step], RED_RAMP, { transform: 2 }),
   ]).flat(),
-  house([-8, 8, -1], [6, 9, 0], RED), house([-8, 9, -1], [6, 10, 0], RED_SLAB), house([-5, 7, -2], [-4, 11, -1], COBBLE),
+  house([-8, 8, -1], [6, 9, 0], RED), house([-8, 9, -1], [6, 10, 0], RED_SLAB),
+  house([-5, 7, -2], [-4, 11, -1], COBBLE),
 ];
 
 const watchtower = [
@@ -55,10 +57,19 @@ test("the screenshot", async (t) => {
   grace.setPresence({ cursor: [10, GROUND + 11, -1], selection });
 
   const page = await openEditor(t, doc, { user: "Ada", viewport: { width: 1360, height: 780 } });
-  await setPose(page, [2, GROUND + 5, 0, 0.5, 0.3, 36]);
+  // So that it draws smooth edges, as it does with a graphics card.
+  await page.addInitScript(() => {
+    const { getExtension } = WebGL2RenderingContext.prototype;
+    WebGL2RenderingContext.prototype.getExtension = function hideRenderer(name) {
+      return name === "WEBGL_debug_renderer_info" ? null : getExtension.call(this, name);
+    };
+  });
+  await page.reload();
+  await setPose(page, [1, GROUND + 5, 0, 0.3, 0.3, 36]);
   await hover(page, top(3, GROUND - 1, 8));
   await settled(page);
-  const png = execFileSync("pngquant", ["--strip", "--speed=1", "--floyd=0.6", "-"], { input: await page.screenshot() });
+  const input = await page.screenshot();
+  const png = execFileSync("pngquant", ["--strip", "--speed=1", "--floyd=0.6", "-"], { input });
   assert.ok(png.length < MAX_BYTES, `it takes ${png.length} bytes`);
   writeFileSync(inProject("docs/editor.png"), png);
 });

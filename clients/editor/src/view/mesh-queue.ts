@@ -56,14 +56,16 @@ export class MeshQueue {
     return this.#jobs === 0;
   }
 
-  /** Takes up what has changed since the last call. */
-  update(isUrgent: boolean): void {
-    for (const chunk of this.mesher.dirty()) {
+  /** Takes up what has changed since the last call, and says whether anything has. */
+  update(isUrgent: boolean): boolean {
+    const dirty = this.mesher.dirty();
+    for (const chunk of dirty) {
       const isFirst = isUrgent || this.#urgent.has(chunk.id);
       (isFirst ? this.#urgent : this.#waiting).set(chunk.id, chunk);
       if (!isFirst || this.#waiting.delete(chunk.id)) this.#order = undefined;
     }
     this.#send();
+    return dirty.length > 0;
   }
 
   dispose(): void {

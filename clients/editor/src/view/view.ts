@@ -1,6 +1,6 @@
 // The picture of a session. It draws a frame only when something has changed.
 import { computed, effect, signal } from "@preact/signals";
-import { type Ray, Scene, type Vector2, WebGLRenderer } from "three";
+import { type Ray, Scene, type Vector2 } from "three";
 import type { Chunk, ObjectLayer, Point, Reads } from "voxsync";
 import type { Session } from "../session/session.js";
 import { type Aim, aimAtGrid, aimAtVoxels } from "./aim.js";
@@ -17,6 +17,7 @@ import { type Mark, Outlines } from "./outline.js";
 import { PastView } from "./past-view.js";
 import { Pointers } from "./pointers.js";
 import { writePresence } from "./presence.js";
+import { createRenderer, destroyRenderer } from "./renderer.js";
 import { Rig } from "./rig.js";
 import { Roofs } from "./roofs.js";
 import { centreOf, plain, sizeOf } from "./space.js";
@@ -45,7 +46,7 @@ export const currentView = signal<View | null>(null);
 
 export class View extends EventTarget {
   readonly canvas: HTMLCanvasElement;
-  readonly renderer = new WebGLRenderer({ antialias: true, powerPreference: "high-performance" });
+  readonly renderer = createRenderer();
   readonly rig = new Rig(() => this.redraw());
   readonly area = new Area();
   readonly outlines = new Outlines();
@@ -67,6 +68,8 @@ export class View extends EventTarget {
   readonly #pastObjects = signal<ObjectLayer[] | undefined>(undefined);
   #past: PastView | undefined;
   #frame: number | undefined;
+  /** A frame before its mesh would show neither the ghost nor the voxel. */
+  #awaitsEdit = false;
   #drawnMs = -Infinity;
   #previewed = "";
 
@@ -101,8 +104,7 @@ export class View extends EventTarget {
 
   /** Whether the picture shows all that it is going to, unless something changes. */
   get isSettled(): boolean {
-    return this.#frame === undefined && this.area.box.peek() !== null && this.session.doc.status.synced
-      && this.#live.isMeshed && this.ghost.isSettled && this.#past?.isSettled !== false;
+    return this.#frame === undefined && this.#isWhole && this.ghost.isSettled && this.#past?.isSettled !== false;
   }
 
   get ray(): Ray | null {
@@ -143,11 +145,12 @@ export class View extends EventTarget {
 
   /** After an edit of the user's own, whose chunks pass all that wait to be meshed. */
   showEdit(): void {
-    this.#live.update(true);
+    if (this.#live.update(true)) this.#awaitsEdit = true;
   }
 
   redraw(): void {
-    if (!this.#ending.signal.aborted) this.#frame ??= requestAnimationFrame(() => this.#draw());
+    if (this.#awaitsEdit || this.#ending.signal.aborted) return;
+    this.#frame ??= requestAnimationFrame(() => this.#draw());
   }
 
   dispose(): void {
@@ -156,8 +159,11 @@ export class View extends EventTarget {
     this.#past?.dispose();
     this.#live.destroy();
     this.#worker.dispose();
-    this.renderer.dispose();
-    this.renderer.forceContextLoss();
+    destroyRenderer(this.renderer);
+  }
+
+  get #isWhole(): boolean {
+    return this.area.box.peek() !== null && this.session.doc.status.synced && this.#live.isMeshed;
   }
 
   /** The height of the grid. Generated terrain has none. */
@@ -173,9 +179,12 @@ export class View extends EventTarget {
       roofs: new Roofs(),
       onMeshed: (chunks, isUrgent) => {
         const isWanted = voxels !== this.#live || !this.#past?.shown;
-        const isDue = isUrgent || voxels.isMeshed || performance.now() - this.#drawnMs > LOADING_FRAME_MS;
-        if (isUrgent) voxels.build();
-        if (isWanted && isDue) this.redraw();
+        const isDue = voxels.isMeshed || performance.now() - this.#drawnMs > LOADING_FRAME_MS;
+        if (isUrgent) {
+          this.#awaitsEdit = false;
+          voxels.build();
+        }
+        if (isUrgent || (isWanted && isDue)) this.redraw();
         this.dispatchEvent(new CustomEvent<Chunk[]>("meshed", { detail: chunks }));
       },
     });
@@ -197,6 +206,7 @@ export class View extends EventTarget {
     const stops = [
       () => resizes.disconnect(),
       doc.on("changes", () => this.#live.update()),
+      doc.on("status", () => this.#drawnMs < 0 && this.redraw()),
       doc.on("peers", () => this.redraw()),
       doc.on("presence", (peers) => peers.some(({ peer }) => peer !== doc.identity?.peer) && this.redraw()),
       redrawAfter(() => this.#live.placeLayers(session.layers.value)),
@@ -246,6 +256,8 @@ export class View extends EventTarget {
 
   #draw(): void {
     const { rig, area, session } = this;
+    // The page's own sky stands in until there is something to show, so that no empty frame holds that up.
+    if (this.#drawnMs < 0 && this.#live.children.length === 0 && !this.#isWhole) return void (this.#frame = undefined);
     this.#past?.update();
     this.#pastObjects.value = this.#past?.shown?.objectLayers;
     this.#frame = undefined;

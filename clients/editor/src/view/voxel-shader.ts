@@ -71,9 +71,9 @@ export const fragmentShader = /* glsl */ `
   }
 
   vec3 light(vec3 normal, float day) {
-    vec3 ambient = mix(vec3(0.52, 0.50, 0.50), vec3(0.67, 0.71, 0.79), 0.5 + 0.5 * normal.y) + 0.08 * abs(normal.z);
+    vec3 ambient = mix(vec3(0.58, 0.55, 0.53), vec3(0.67, 0.71, 0.79), 0.5 + 0.5 * normal.y) + 0.08 * abs(normal.z);
     vec3 sun = vec3(0.38, 0.31, 0.19) * max(dot(normal, SUN), 0.0);
-    return (ambient * mix(0.86, 1.0, day) + sun * mix(0.2, 1.0, day)) * (1.0 - 0.46 * uvAndOcclusion.z);
+    return (ambient * mix(0.9, 1.0, day) + sun * mix(0.25, 1.0, day)) * (1.0 - 0.46 * uvAndOcclusion.z);
   }
 
   void main() {

@@ -44,9 +44,9 @@ export class Voxels extends Group {
     return this.#queue.isIdle;
   }
 
-  /** Has the chunks meshed that have changed. Urgent ones pass all that wait. */
-  update(isUrgent = false): void {
-    this.#queue.update(isUrgent);
+  /** Has the chunks meshed that have changed, if there are any. Urgent ones pass all that wait. */
+  update(isUrgent = false): boolean {
+    return this.#queue.update(isUrgent);
   }
 
   /** A layer that moves keeps its meshes. One that has gone stays in its place until they go. */
