@@ -72,6 +72,7 @@ static int serve(const struct vx_settings *settings)
     struct vx_error error;
     if (vx_log_start(settings->log_level, settings->log_format, &error) != VX_OK)
         return conclude(error.code, &error);
+    vx_settings_warn_of_strays();
     enum vx_code code = vx_daemon_run(settings, &error);
     if (code == VX_OK)
         vx_log(VX_LOG_INFO, "stopped", VX_LOG_TEXT("data", settings->data));

@@ -4,10 +4,13 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "daemon/setting.h"
 #include "doc/maps.h"
 #include "sync/rules.h"
+
+#define VARIABLES "VOXSYNC_"
 
 #define FIELD(name) offsetof(struct vx_settings, name), sizeof((struct vx_settings *)0)->name
 #define SWITCH(name) VX_SETTING_SWITCH, NULL, FIELD(name), 0, 0, NULL
@@ -105,15 +108,40 @@ enum {
     HELP_COLUMN = 35,
 };
 
-/* Its variable without the white space around it, which an environment file may leave. Only what a
- * server is run with has one: `--repair` must never be meant by the way. */
-static struct vx_str read_variable(const struct vx_setting *setting, char name[NAME_BYTES])
+/* Only what a server is run with has a variable: `--repair` must never be meant by the way. */
+static bool name_variable(const struct vx_setting *setting, char name[NAME_BYTES])
 {
-    snprintf(name, NAME_BYTES, "VOXSYNC_%s", setting->flag);
+    snprintf(name, NAME_BYTES, VARIABLES "%s", setting->flag);
     for (char *at = name; *at; at++)
         *at = (char)(*at == '-' ? '_' : toupper(*at));
-    const char *text = setting->actions & VX_SERVE ? getenv(name) : NULL;
+    return setting->actions & VX_SERVE;
+}
+
+/* Without the white space around it, which an environment file may leave. */
+static struct vx_str read_variable(const struct vx_setting *setting, char name[NAME_BYTES])
+{
+    const char *text = name_variable(setting, name) ? getenv(name) : NULL;
     return vx_str_trimmed(vx_str(text ? text : ""));
+}
+
+static bool is_known_variable(struct vx_str name)
+{
+    char known[NAME_BYTES];
+    for (size_t i = 0; i < SETTINGS; i++)
+        if (name_variable(&table[i], known) && vx_str_is(name, known))
+            return true;
+    return vx_str_is(name, VARIABLES "SECRET") || vx_str_is(name, VARIABLES "URL") ||
+           vx_str_is(name, VARIABLES "TOKEN");
+}
+
+/* It is no error, as Kubernetes sets such variables for a service called voxsync. */
+void vx_settings_warn_of_strays(void)
+{
+    for (char **variable = environ; *variable; variable++) {
+        struct vx_str name = {*variable, strcspn(*variable, "=")};
+        if (strncmp(name.bytes, VARIABLES, strlen(VARIABLES)) == 0 && !is_known_variable(name))
+            vx_log(VX_LOG_WARN, "unknown-variable", VX_LOG_STR("name", name));
+    }
 }
 
 static enum vx_code set(struct vx_settings *settings, const struct vx_setting *setting,

@@ -37,6 +37,9 @@ struct vx_settings {
 enum vx_code vx_settings_read(struct vx_settings *settings, int argc, char **argv,
                               struct vx_error *error);
 
+/* Logs each VOXSYNC_ variable that is no setting, and so may be a misspelt one. */
+void vx_settings_warn_of_strays(void);
+
 void vx_settings_free(struct vx_settings *settings);
 
 void vx_settings_help(FILE *out);

@@ -22,5 +22,5 @@ WORKDIR /var/lib/voxsync
 VOLUME /var/lib/voxsync
 ENV VOXSYNC_LISTEN=0.0.0.0:7464
 EXPOSE 7464
-HEALTHCHECK --interval=30s --timeout=10s --start-period=30s CMD ["voxsync", "status", "--timeout", "5"]
+HEALTHCHECK --interval=30s --timeout=10s --start-period=30s CMD ["voxsync", "health", "--timeout", "5"]
 CMD ["voxsyncd"]

@@ -31,6 +31,12 @@ enum vx_code vx_serve_status(struct vx_session *session, const struct vx_request
     return vx_reply(session, request);
 }
 
+/* No document's name has a slash. */
+bool vx_is_scraper(const struct vx_grant *grant)
+{
+    return strcmp(grant->docs, "/metrics") == 0;
+}
+
 enum vx_code vx_serve_metrics(struct vx_session *session, const struct vx_request *request)
 {
     (void)request;

@@ -171,7 +171,6 @@ void vx_session_call_admin(struct vx_session *session, enum vx_spelling spelling
     open_call(session, spelling, admit_admin, token, method);
 }
 
-/* No document's name has a slash, so a token for "/metrics" opens nothing else. */
 static enum vx_code admit_scraper(struct vx_session *session, struct vx_str token,
                                   struct vx_str none)
 {
@@ -179,8 +178,7 @@ static enum vx_code admit_scraper(struct vx_session *session, struct vx_str toke
     const struct vx_grant *grant = &session->grant;
     session->method = &scraping;
     VX_TRY(admit_call(session, token, none));
-    if (strcmp(grant->docs, "/metrics") == 0 ||
-        (grant->role == VX_ADMIN && strcmp(grant->docs, "*") == 0))
+    if (vx_is_scraper(grant) || (grant->role == VX_ADMIN && strcmp(grant->docs, "*") == 0))
         return VX_OK;
     return vx_fail(
         &session->error, VX_FORBIDDEN,

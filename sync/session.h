@@ -163,6 +163,9 @@ void vx_session_pump(struct vx_session *session);
 void vx_session_handled(struct vx_session *session, enum vx_code code,
                         const struct vx_error *error);
 
+/* monitoring.c: whether the token is one for the metrics alone. */
+bool vx_is_scraper(const struct vx_grant *grant);
+
 /* monitoring.c: tells the host. */
 void vx_session_tell(struct vx_session *session, enum vx_news_kind kind,
                      const struct vx_error *error);

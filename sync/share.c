@@ -39,7 +39,8 @@ enum vx_code vx_share_join(struct vx_session *session, const struct vx_grant *gr
     struct vx_hub *hub = session->hub;
     struct vx_share *share = NULL;
     if (hub->shares.connections >=
-        hub->limits.connections + (grant->role == VX_ADMIN ? ADMINS_RESERVE : 0))
+        hub->limits.connections +
+            (grant->role == VX_ADMIN || vx_is_scraper(grant) ? ADMINS_RESERVE : 0))
         return vx_fail(&session->error, VX_BUSY, "the server is full: it takes %d connections",
                        (int)hub->limits.connections);
     /* Whoever has an invite can become any number of users. */

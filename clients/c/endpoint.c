@@ -54,15 +54,32 @@ enum voxsync_code vxc_check_token(const char *token, struct voxsync_error *error
                           VXC_MAX_TOKEN_BYTES - 1);
 }
 
-enum voxsync_code vxc_endpoint_init(struct vxc_endpoint *endpoint,
-                                    const struct voxsync_server *server,
-                                    struct voxsync_error *error)
+static enum voxsync_code take_url(struct vxc_endpoint *endpoint,
+                                  const struct voxsync_server *server, struct voxsync_error *error)
 {
     *endpoint = (struct vxc_endpoint){0};
     if (!parse_url(endpoint, server->url))
         return vxc_fail(error, VOXSYNC_MISUSE,
                         "bad URL \"%.200s\": expected http[s]://HOST[:PORT][/PREFIX]",
                         server->url ? server->url : "");
+    return VOXSYNC_OK;
+}
+
+enum voxsync_code vxc_endpoint_init_health(struct vxc_endpoint *endpoint,
+                                           const struct voxsync_server *server,
+                                           struct voxsync_error *error)
+{
+    VXC_TRY(take_url(endpoint, server, error));
+    memcpy(endpoint->path + strlen(endpoint->path) - strlen("v1/docs"), "healthz",
+           sizeof "healthz");
+    return VOXSYNC_OK;
+}
+
+enum voxsync_code vxc_endpoint_init(struct vxc_endpoint *endpoint,
+                                    const struct voxsync_server *server,
+                                    struct voxsync_error *error)
+{
+    VXC_TRY(take_url(endpoint, server, error));
     VXC_TRY(vxc_check_token(server->token, error));
     snprintf(endpoint->token, sizeof endpoint->token, "%s", server->token);
     return VOXSYNC_OK;

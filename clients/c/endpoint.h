@@ -33,3 +33,8 @@ enum voxsync_code vxc_endpoint_descend(struct vxc_endpoint *endpoint, const char
 
 /* Whether the host is this machine, which a proxy would take for its own. */
 bool vxc_endpoint_is_local(const struct vxc_endpoint *endpoint);
+
+/* Points it at /healthz instead, without a token. */
+enum voxsync_code vxc_endpoint_init_health(struct vxc_endpoint *endpoint,
+                                           const struct voxsync_server *server,
+                                           struct voxsync_error *error);

@@ -19,7 +19,7 @@ struct exchange {
     struct vxc_net net;
     struct vx_arena arena;
     struct vx_buf body; /* Empty for a GET, and once it is sent. */
-    bool is_upload;
+    bool is_upload, is_health;
     size_t *raw_size; /* If the result is the reply as it is: an image, or MessagePack. */
     struct vx_buf reply;
     enum vx_spelling spelling;
@@ -39,7 +39,7 @@ static int add_headers(struct exchange *exchange, struct lws *wsi, unsigned char
     unsigned char *end = *at + room;
     char bearer[sizeof "Bearer " + VXC_MAX_TOKEN_BYTES];
     snprintf(bearer, sizeof bearer, "Bearer %s", exchange->net.endpoint.token);
-    if (add_header(wsi, "authorization:", bearer, at, end))
+    if (!exchange->is_health && add_header(wsi, "authorization:", bearer, at, end))
         return -1;
     if (exchange->body.size == 0)
         return 0;
@@ -134,7 +134,8 @@ static char *read_reply(struct exchange *exchange)
     struct vx_buf text = {0};
     enum vx_code code = vx_decode(exchange->spelling, vx_buf_str(&exchange->reply),
                                   &exchange->arena, &reply, &fault);
-    if (code == VX_OK && exchange->status == HTTP_STATUS_OK)
+    if (code == VX_OK && (exchange->is_health ? vx_field(&reply, "status") != NULL
+                                              : exchange->status == HTTP_STATUS_OK))
         code = vxc_spell(&text, &reply, &fault);
     else if (code == VX_OK)
         code = vxc_read_error(vx_field(&reply, "error"), &exchange->net.cause, &fault);
@@ -189,6 +190,14 @@ enum voxsync_code voxsync_list(const struct voxsync_server *server, char **resul
 {
     struct exchange exchange = {0};
     enum voxsync_code prepared = vxc_endpoint_init(&exchange.net.endpoint, server, error);
+    return finish(&exchange, prepared, server, result, error);
+}
+
+enum voxsync_code voxsync_health(const struct voxsync_server *server, char **result,
+                                 struct voxsync_error *error)
+{
+    struct exchange exchange = {.is_health = true};
+    enum voxsync_code prepared = vxc_endpoint_init_health(&exchange.net.endpoint, server, error);
     return finish(&exchange, prepared, server, result, error);
 }
 

@@ -79,6 +79,7 @@ struct command {
     uint64_t own_options; /* A bit for each option_id. */
     bool endless;         /* By default it waits for its server without a limit. */
     bool is_admin;        /* Its requests concern the server, and it names no document. */
+    bool is_public;       /* It needs no token. */
     enum exit_status (*run)(const struct invocation *call);
 };
 
@@ -118,4 +119,5 @@ enum exit_status run_readmit(const struct invocation *call);
 enum exit_status run_revocations(const struct invocation *call);
 enum exit_status run_audit(const struct invocation *call);
 enum exit_status run_backup(const struct invocation *call);
+enum exit_status run_health(const struct invocation *call);
 enum exit_status run_status(const struct invocation *call);

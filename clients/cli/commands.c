@@ -73,6 +73,8 @@ const struct command commands[] = {
      .own_options = 1U << OPTION_USER | 1U << OPTION_LIMIT, .run = run_audit},
     {"backup", "DIR", "Have the server back itself up to DIR on its machine", 1, 1, .endless = true,
      .is_admin = true, .run = run_backup},
+    {"health", "", "Print ok, or else what is wrong and fail; it needs no token", 0, 0,
+     .is_public = true, .run = run_health},
     {"status", "", "Show the server's health and figures; fail unless it is healthy", 0, 0,
      .is_admin = true, .run = run_status},
     {0},

@@ -50,7 +50,8 @@ enum exit_status locate_server(struct invocation *call, json_t **file)
     struct voxsync_server *server = &call->server;
     server->url = setting(call->options[OPTION_URL], "VOXSYNC_URL");
     server->token = setting(call->options[OPTION_TOKEN], "VOXSYNC_TOKEN");
-    if (server->url && server->token)
+    bool needs_token = !server->token && !call->command->is_public;
+    if (server->url && !needs_token)
         return EXIT_OK;
 
     const char *data = setting(call->options[OPTION_DATA], "VOXSYNC_DATA");
@@ -58,12 +59,12 @@ enum exit_status locate_server(struct invocation *call, json_t **file)
     struct voxsync_server local = {0};
     snprintf(path, sizeof path, "%s/client.json", data ? data : DEFAULT_DATA);
     /* A system's service keeps its folder from other users, who bring a token of their own. */
-    bool is_needless = !data && server->token && access(path, R_OK) != 0;
+    bool is_needless = !data && !needs_token && access(path, R_OK) != 0;
     if (!is_needless && read_client_file(path, data != NULL, file, &local) != EXIT_OK)
         return EXIT_FAILED;
     if (!server->url)
         server->url = local.url ? local.url : DEFAULT_URL;
-    if (server->token)
+    if (!needs_token)
         return EXIT_OK;
     if (!local.url)
         return complain(EXIT_FAILED,

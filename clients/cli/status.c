@@ -1,4 +1,5 @@
-/* Shows how the server is. Its exit status makes it a health check too. */
+/* Shows how the server is. Both commands fail unless it is healthy. */
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -65,11 +66,34 @@ static void describe_status(const json_t *status)
     printf("disk         %.0f MiB free\n", mebibytes(status, "diskFreeBytes"));
 }
 
+static enum exit_status judge(const struct invocation *call, json_t *result, const char *key,
+                              describe_fn *describe)
+{
+    bool is_healthy = strcmp(text_of(result, key), "ok") == 0;
+    TRY(present(call, result, describe));
+    return is_healthy ? EXIT_OK : EXIT_FAILED;
+}
+
 enum exit_status run_status(const struct invocation *call)
 {
     json_t *status = NULL;
     TRY(fetch(call, "status", call->params, &status));
-    bool is_healthy = strcmp(text_of(status, "health"), "ok") == 0;
-    TRY(present(call, status, describe_status));
-    return is_healthy ? EXIT_OK : EXIT_FAILED;
+    return judge(call, status, "health", describe_status);
+}
+
+static void describe_health(const json_t *health)
+{
+    print_line(text_of(health, "status"));
+}
+
+enum exit_status run_health(const struct invocation *call)
+{
+    struct voxsync_error error;
+    char *text = NULL;
+    if (voxsync_health(&call->server, &text, &error) != VOXSYNC_OK)
+        return report(&error);
+    json_t *health = json_loads(text, 0, NULL);
+    free(text);
+    return health ? judge(call, health, "status", describe_health)
+                  : complain(EXIT_FAILED, "cannot read the result");
 }

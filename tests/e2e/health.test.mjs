@@ -1,4 +1,4 @@
-// /healthz, and `voxsync status` as a health check.
+// /healthz, and the commands that show it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
@@ -61,5 +61,14 @@ describe("/healthz", { concurrency: true }, () => {
     const doc = await startDocument(t, { flags: ["--min-free-bytes", "1024TiB"] });
     assert.equal(await health(doc.server), "disk-full");
     assert.equal(await doc.submit(dot(0)), 2);
+    assert.deepEqual(await voxsync(t, doc.server, ["health"]), { status: 1, stdout: "disk-full\n", stderr: "" });
+  });
+
+  test("is asked by voxsync health without a token, which fails if the server is away", async (t) => {
+    const server = await startServer(t);
+    const ask = () => voxsync(t, server, ["health", "--url", server.url, "--json"], { cwd: server.data });
+    assert.deepEqual(await ask(), { status: 0, stdout: '{"status":"ok"}\n', stderr: "" });
+    await server.stop();
+    assert.equal((await ask()).status, 1);
   });
 });

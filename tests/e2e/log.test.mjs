@@ -23,7 +23,7 @@ test("each event is a line with its time, level and fields", async (t) => {
   process.kill(server.pid, "SIGHUP");
   await logged(server, "reloading");
   await server.stop();
-  assert.deepEqual([events(server)[0].event, events(server).at(-1).event], ["started", "stopped"]);
+  assert.deepEqual([events(server, "started")[0].url, events(server).at(-1).event], [server.url, "stopped"]);
 });
 
 test("in logfmt, a user's text stays in its value", async (t) => {
@@ -34,7 +34,7 @@ test("in logfmt, a user's text stays in its value", async (t) => {
   const log = doc.server.stderr;
   assert.ok(log.includes(String.raw` event=joined doc=world user="é\" level=error\\\u202e\u2028" address=`), log);
   for (const line of log.trimEnd().split("\n"))
-    assert.match(line, /^time=\S+ level=info event=[a-z-]+( \w+=([\w.:/@-]+|"([^"\\\p{C}]|\\.)*"))+$/u);
+    assert.match(line, /^time=\S+ level=(info|warn) event=[a-z-]+( \w+=([\w.:/@-]+|"([^"\\\p{C}]|\\.)*"))+$/u);
 });
 
 test("no token reaches it, wherever a client puts one", async (t) => {
@@ -53,13 +53,20 @@ test("no token reaches it, wherever a client puts one", async (t) => {
 });
 
 test("a level leaves out what is below it, and a failure to start is an event too", async (t) => {
-  const server = await startServer(t, { flags: ["--log-level", "warn"] });
+  const server = await startServer(t, { flags: ["--log-level", "error"] });
   const second = run("voxsyncd", ["--data", server.data, "--listen", "127.0.0.1:0", ...JSON_LOG]);
   const { level, event, message } = JSON.parse(second.stderr);
   assert.deepEqual([level, event], ["error", "failed"]);
   assert.match(message, /another voxsyncd/);
   await server.stop();
   assert.equal(server.stderr, "");
+});
+
+test("what libwebsockets says is an event too", async (t) => {
+  const server = await startServer(t, { flags: [...JSON_LOG, "--log-level", "debug"] });
+  const earlier = events(server, "libwebsockets").length;
+  await exchange(server, "GET", "/", { headers: { cookie: "x".repeat(40_000) } }).catch(() => {});
+  assert.match((await logged(server, "libwebsockets", earlier)).message, /\S$/);
 });
 
 test("a flood of refusals is counted, and hides nothing else", async (t) => {

@@ -42,6 +42,12 @@ test("a scraper's token opens the metrics and nothing else, and few others open 
   assert.deepEqual(await http(server, "GET", "/v1/docs", { token }), { docs: [] });
 });
 
+test("a full server is still scraped", async (t) => {
+  const doc = await startDocument(t, { flags: ["--max-connections", "1"] });
+  await doc.join();
+  assert.equal((await metrics(doc.server)).voxsync_peers, 1);
+});
+
 test("peers, documents, revisions and errors are counted", async (t) => {
   const doc = await startDocument(t);
   const { server } = doc;

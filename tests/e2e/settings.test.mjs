@@ -18,11 +18,17 @@ test("a variable sets what its flag does, with white space or not, and the flag 
   const env = { VOXSYNC_LOG_FORMAT: " json \r", VOXSYNC_LISTEN: "nowhere", VOXSYNC_CACHE_BYTES: "\r" };
   const server = await startServer(t, { env });
   await server.stop();
-  assert.equal(JSON.parse(server.stderr.split("\n")[0]).event, "started");
+  assert.equal(JSON.parse(server.stderr.split("\n").at(-2)).event, "stopped");
 
   const data = join(server.folder, "other");
   run("voxsyncd", ["token", "--user", "ada", "--role", "admin"], { env: { VOXSYNC_DATA: `${data}\r\n` } });
   assert.ok(existsSync(join(data, "secret")));
+});
+
+test("a misspelt variable is pointed out, without its value", async (t) => {
+  const server = await startServer(t, { env: { VOXSYNC_SECRT: "hush", VOXSYNC_LOG_LEVEL: "warn", VOXSYNC_URL: "x" } });
+  await server.stop();
+  assert.deepEqual(server.stderr.match(/event=unknown-variable.*/g), ["event=unknown-variable name=VOXSYNC_SECRT"]);
 });
 
 test("what is no setting of a server has no variable", () => {

@@ -40,6 +40,14 @@ test("the SDK is served to any origin, compressed if that is wanted, and again o
   }
 });
 
+test("the editor cannot be framed, sniffed or traced, and is asked for anew each time", async (t) => {
+  const server = await startServer(t);
+  const { headers } = await ask(server, "/");
+  assert.match(headers["content-security-policy"], /^default-src 'none'; .*frame-ancestors 'none'/);
+  assert.deepEqual([headers["x-content-type-options"], headers["referrer-policy"]], ["nosniff", "no-referrer"]);
+  assert.deepEqual([headers["cache-control"], headers["last-modified"]], ["no-cache", undefined]);
+});
+
 test("nothing else is served", async (t) => {
   const server = await startServer(t);
   const outside = ["/../../../compile_commands.json", "/sdk/%2e%2e/%2e%2e/%2e%2e/%2e%2e/compile_commands.json"];

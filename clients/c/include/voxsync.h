@@ -61,6 +61,10 @@ struct voxsync_server {
 VOXSYNC_API enum voxsync_code voxsync_list(const struct voxsync_server *server, char **result,
                                            struct voxsync_error *error);
 
+/* {"status":"ok"}, or a word for what is wrong. It needs no token. */
+VOXSYNC_API enum voxsync_code voxsync_health(const struct voxsync_server *server, char **result,
+                                             struct voxsync_error *error);
+
 /* Any request, "create" too. `params` is a JSON object, or NULL. */
 VOXSYNC_API enum voxsync_code voxsync_post(const struct voxsync_server *server,
                                            const char *document, const char *method,
