@@ -93,16 +93,34 @@ test("the status tells where the edits are, and none is lost or doubled", async 
     await savedWith(7);
   });
 
-  await t.test("it stops, says why, and starts again", async () => {
+  await t.test("it stops, says why, and keeps an edit until it can start again", async () => {
+    const { port } = server;
+    await server.restart();
+    await addOne();
     await doc.call("delete");
-    await statusBecomes(page, "Stopped");
-    await page.getByRole("alert").filter({ hasText: /^Disconnected: .*deleted/ }).waitFor();
+    server.port = port;
+    await server.restart({ samePort: true });
+    await statusBecomes(page, "Stopped, 1 edit waiting");
+    await detailHas("kept in this browser");
+    await page.getByRole("alert").filter({ hasText: /^Disconnected: .*world/ }).waitFor();
     assert.ok(await button(page, "Add layer").isDisabled());
     await button(page, "Reconnect").click();
     await page.getByRole("heading", { name: "Cannot open world" }).waitFor();
     await doc.call("undelete");
     await button(page, "Try again").click();
-    await savedWith(7);
+    await savedWith(8);
+  });
+
+  await t.test("in a browser without a store, it works and warns", async () => {
+    await page.addInitScript(() => delete IDBFactory.prototype.open);
+    await page.reload();
+    await loaded(page);
+    await server.stop();
+    await addOne();
+    await statusBecomes(page, "Offline, 1 edit waiting");
+    await detailHas("Keep this tab open");
+    await server.start({ samePort: true });
+    await savedWith(9);
   });
 });
 

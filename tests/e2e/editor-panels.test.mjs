@@ -6,7 +6,7 @@ import {
 } from "./editor/controls.mjs";
 import { openEditor } from "./editor/support.mjs";
 import * as view from "./editor/view.mjs";
-import { addLayer, at, box, fill, objectCommand } from "./support/commands.mjs";
+import { addLayer, addObject, at, box, fill, objectCommand, times } from "./support/commands.mjs";
 import { startBlank, startDocument } from "./support/document.mjs";
 
 async function drag(page, name, ontoName, dy) {
@@ -117,8 +117,14 @@ test("the panels edit a document", async (t) => {
     await button(rowOf(page, "Spawns"), "Hide").click();
     await infoBecomes(doc, ({ objectLayers }) => objectLayers.map(({ visible }) => visible), [true, false]);
     await chooseInMenu(rowOf(page, "Start"), "Object actions", "Delete");
+    await doc.submit(...times(101, (index) => addObject("Objects", `o${index}`, { x: index })));
+    await button(page, "Show more").click();
+    await chooseInMenu(rowOf(page, "o100"), "Object actions", "Go to it");
+    await view.untilView(page, ({ rig }) => Math.abs(rig.pose[0] - 100) < 1);
+    await chooseInMenu(rowOf(page, "Spawns"), "Object layer actions", "Add object");
+    await enter(page, "Goal");
     await chooseInMenu(rowOf(page, "Objects"), "Object layer actions", "Delete");
-    await objectsBecome(({ name }) => name, { Spawns: [] });
+    await objectsBecome(({ name }) => name, { Spawns: ["Goal"] });
   });
 
   await t.test("templates are captured, renamed and deleted", async () => {

@@ -13,7 +13,7 @@ function report({ state, cause, openEdits, storageError }: Status, areKept: bool
   const where = areKept ? " Your edits are kept in this browser." : " Keep this tab open, or your edits are lost.";
   const fate = openEdits ? where : "";
   const alarm = (text: string, detail: string): Report => ({ icon: CircleAlert, tone: "danger", text, detail });
-  if (state === "stopped") return alarm("Stopped", `Disconnected: ${cause?.message}.`);
+  if (state === "stopped") return alarm(`Stopped${waiting}`, `Disconnected: ${cause?.message}.${fate}`);
   if (storageError) return alarm(`Storage trouble${waiting}`, `In this browser: ${storageError.message}.${fate}`);
   if (state === "online") {
     return openEdits
@@ -31,7 +31,9 @@ function useAreKept({ doc, status, keepsEdits }: Session): boolean {
   const areKept = useSignal(true);
   useSignalEffect(() => {
     let isLatest = true;
-    areKept.value = status.value.openEdits === 0;
+    const { state, openEdits, storageError } = status.value;
+    // A client that stops writes its journal once more.
+    areKept.value = openEdits === 0 || (state === "stopped" && keepsEdits && !storageError);
     if (keepsEdits && !areKept.peek()) doc.saved().then(() => isLatest && (areKept.value = true), () => undefined);
     return () => void (isLatest = false);
   });
