@@ -72,7 +72,8 @@ test("the list names each user who is in a document once, and at most 32", async
   const [busy, crowded] = [await createDocument(t, server, "busy"), await createDocument(t, server, "crowded")];
   await createDocument(t, server, "calm");
   const join = (doc, claims) => doc.join({ area: "none", token: sign(secretOf(server), claims) });
-  const online = async () => (await http(server, "GET", "/v1/docs", { token: server.token() })).docs.map((doc) => doc.online);
+  const online = async () =>
+    (await http(server, "GET", "/v1/docs", { token: server.token() })).docs.map((doc) => doc.online);
   const users = times(40, (index) => ({ user: `u${index}`, name: `u${index}` }));
   for (const { user } of users) await join(crowded, { sub: user });
   const adas = [await join(busy, { sub: "ada" }), await join(busy, { sub: "ada" })];

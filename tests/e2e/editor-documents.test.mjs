@@ -79,9 +79,9 @@ test("documents are created, deleted after a question, brought back and purged",
   }
 
   const deleted = async () => (await listOf(server)).deleted?.map(({ name }) => name);
-  const remove = async (answer) => {
+  const remove = async (choice) => {
     await chooseInMenu(page, "Actions for My-Empty", "Delete…");
-    await button(dialog(page, "Delete My-Empty?"), answer).click();
+    await button(dialog(page, "Delete My-Empty?"), choice).click();
   };
   await remove("Cancel");
   assert.equal(await deleted(), undefined);

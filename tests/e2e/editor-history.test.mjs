@@ -23,7 +23,7 @@ test("a viewer scrubs through the past, and learns who placed a voxel then and n
   // Revision N has N - 1 voxels, up to 601.
   await Promise.all(times(600, (index) => builder.submit([["ground", index % 25, 0, Math.floor(index / 25), 1, 0]])));
   await submitAs(doc, MARKUP, dot(0, 2));
-  const page = await openEditor(t, doc, { role: "viewer" });
+  const page = await openEditor(t, doc, { role: "viewer", viewport: { width: 960, height: 640 } });
   await openTab(page, "History");
   const slider = page.getByRole("slider", { name: "Revision" });
   const timeline = region(page, "Timeline");
@@ -41,6 +41,7 @@ test("a viewer scrubs through the past, and learns who placed a voxel then and n
   await page.mouse.down();
   await page.mouse.move(x + width / 2, y + height / 2, { steps: 4 });
   await page.mouse.up();
+  assert.deepEqual(await slider.boundingBox(), { x, y, width, height });
   const middle = Number(await slider.inputValue());
   assert.ok(Math.abs(middle - 301) < 10, String(middle));
   await shows(page, middle, middle - 1);

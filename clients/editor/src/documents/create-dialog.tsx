@@ -2,8 +2,8 @@ import { Box, MountainSnow, Square } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { call } from "../account/api.js";
 import { linkTo } from "../account/route.js";
-import { Problem, useAction } from "../ui/async.js";
-import { Button, Dialog } from "../ui/index.js";
+import { CancelOr, Problem, useAction } from "../ui/async.js";
+import { Dialog } from "../ui/index.js";
 import { Choices } from "./choices.js";
 import { NameField, freeName } from "./name-field.js";
 
@@ -22,12 +22,7 @@ export function CreateDialog({ taken, onClose }: { taken: string[]; onClose: () 
     await call(name, "create", { preset: "classic", generator });
     location.hash = linkTo(name);
   });
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" kind="primary" disabled={isBusy}>Create</Button>
-    </>
-  );
+  const actions = <CancelOr label="Create" disabled={isBusy} onCancel={onClose} />;
   return (
     <Dialog title="New document" onClose={onClose} onSubmit={create} actions={actions}>
       <NameField value={name} onChange={setName} />

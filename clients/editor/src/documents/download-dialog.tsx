@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Box } from "voxsync";
 import type { Past } from "../session/session.js";
-import { Problem, useAction } from "../ui/async.js";
-import { Button, Dialog } from "../ui/index.js";
+import { CancelOr, Problem, useAction } from "../ui/async.js";
+import { Dialog } from "../ui/index.js";
 import { spellNumber } from "../ui/spell.js";
 import { Choices } from "./choices.js";
 import { FORMATS, exportFile } from "./files.js";
@@ -38,12 +38,7 @@ export function DownloadDialog({ name, past, selection, prepare, onClose }: Down
     save(await exportFile(name, extract, { signal, onDownload: onProgress }), name + chosen.extension);
     onClose();
   });
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" kind="primary" disabled={isBusy}>Download</Button>
-    </>
-  );
+  const actions = <CancelOr label="Download" disabled={isBusy} onCancel={onClose} />;
   return (
     <Dialog title={`Download ${name}`} onClose={onClose} onSubmit={download} actions={actions}>
       {past && <p class="muted">As it was at revision {spellNumber(past.revision)}.</p>}

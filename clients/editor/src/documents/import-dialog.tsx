@@ -1,7 +1,7 @@
 import { FileBox } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Problem, useAction } from "../ui/async.js";
+import { CancelOr, Problem, useAction } from "../ui/async.js";
 import { Button, Dialog, counted, toast } from "../ui/index.js";
 import { spellBytes, spellNumber } from "../ui/spell.js";
 import { MAX_IMPORT_BYTES, type Placing, type Summary, importFile } from "./files.js";
@@ -46,12 +46,7 @@ export function ImportDialog({ file, name, placing = {}, obstacle, onImported, o
       </Dialog>
     );
   }
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" kind="primary" disabled={isBusy || !!problem}>Import</Button>
-    </>
-  );
+  const actions = <CancelOr label="Import" disabled={isBusy || !!problem} onCancel={onClose} />;
   return (
     <Dialog title="Import a file" onClose={onClose} onSubmit={start} actions={actions}>
       <div class="row import-file">

@@ -2,8 +2,8 @@ import { useState } from "preact/hooks";
 import { linkTo } from "../account/route.js";
 import { NameField, freeName } from "../documents/name-field.js";
 import { type Past, useSession } from "../session/session.js";
-import { Problem, useAction } from "../ui/async.js";
-import { Button, Dialog } from "../ui/index.js";
+import { CancelOr, Problem, useAction } from "../ui/async.js";
+import { Dialog } from "../ui/index.js";
 import { nameOf, paramsOf } from "./revisions.js";
 
 export function ForkDialog({ past, onClose }: { past: Past; onClose: () => void }) {
@@ -14,12 +14,7 @@ export function ForkDialog({ past, onClose }: { past: Past; onClose: () => void 
     await doc.request("fork", { name, ...paramsOf(past) });
     location.hash = linkTo(name);
   });
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" kind="primary" disabled={isBusy}>Fork</Button>
-    </>
-  );
+  const actions = <CancelOr label="Fork" disabled={isBusy} onCancel={onClose} />;
   return (
     <Dialog title={`Fork ${nameOf(past)}`} onClose={onClose} onSubmit={fork} actions={actions}>
       <p class="muted">This makes a new document with that content, and opens it.</p>

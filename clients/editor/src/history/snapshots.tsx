@@ -1,7 +1,7 @@
 import { Camera, Eye, GitFork, Plus, RotateCcw, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { type Past, useSession } from "../session/session.js";
-import { Problem, useAction, useAnswer } from "../ui/async.js";
+import { CancelOr, Problem, useAction, useAnswer } from "../ui/async.js";
 import { Button, Dialog, Field, IconButton, Menu, askToConfirm, toastError } from "../ui/index.js";
 import { fromNow, spellNumber } from "../ui/spell.js";
 import { ForkDialog } from "./fork-dialog.js";
@@ -14,12 +14,7 @@ function NewSnapshotDialog({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
   const { run, isBusy, error } = useAction();
   const take = () => run(() => doc.request("snapshot.create", { name: name.trim() }).then(onClose));
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" kind="primary" disabled={isBusy}>Take snapshot</Button>
-    </>
-  );
+  const actions = <CancelOr label="Take snapshot" disabled={isBusy} onCancel={onClose} />;
   return (
     <Dialog title="New snapshot" onClose={onClose} onSubmit={take} actions={actions}>
       <Field label="Name" hint="It keeps the document as it is now, to view, restore or fork later.">

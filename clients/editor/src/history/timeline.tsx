@@ -38,7 +38,7 @@ function Scrubber() {
         <IconButton icon={ChevronRight} label="Later revision" shortcut="." group="History" disabled={!past.value}
           onClick={() => show(at + 1)} />
         <input class="timeline-number" inputMode="numeric" aria-label="Go to revision"
-          style={{ width: `${spellNumber(head).length + 4}ch` }} value={typed ?? spellNumber(at)}
+          style={{ width: `${spellNumber(head).length + 3}ch` }} value={typed ?? spellNumber(at)}
           onFocus={({ currentTarget }) => currentTarget.select()} onBlur={() => setTyped(undefined)}
           onInput={({ currentTarget }) => setTyped(currentTarget.value)}
           onChange={({ currentTarget }) => showTyped(currentTarget.value)} />

@@ -1,6 +1,7 @@
 // Components that wait for the server.
 import { CircleAlert } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Button } from "./button.js";
 import { messageOf } from "./toasts.js";
 
 export interface Answer<Value> {
@@ -56,4 +57,14 @@ export function useAction() {
 export function Problem({ text }: { text?: string }) {
   if (!text) return null;
   return <p class="problem" role="alert"><CircleAlert size={16} />{text[0].toUpperCase() + text.slice(1)}</p>;
+}
+
+/** The actions of a dialog with a form. */
+export function CancelOr({ label, disabled, onCancel }: { label: string; disabled?: boolean; onCancel: () => void }) {
+  return (
+    <>
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button type="submit" kind="primary" disabled={disabled}>{label}</Button>
+    </>
+  );
 }
