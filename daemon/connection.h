@@ -20,7 +20,7 @@ struct vx_connections {
     struct vx_tls tls;
     struct vx_proxies proxies;
     int64_t started_ms;
-    uint64_t errors[VX_STORAGE + 1]; /* That clients were given, by code. */
+    uint64_t errors[VX_STOP + 1]; /* That clients were given, by code. */
     struct vx_connection *all, *due;
     bool flushing;
     uint64_t interrupted_ns; /* When the last flush left some that were due, or 0. */

@@ -9,13 +9,15 @@
 void vx_connection_hear(void *context, const struct vx_news *news)
 {
     struct vx_connection *connection = context;
-    if (news->error)
-        connection->owner->errors[news->error->code]++;
-    if (news->kind == VX_NEWS_JOINED)
-        vx_log(VX_LOG_INFO, "joined", WHO);
-    else if (news->kind == VX_NEWS_LEFT)
-        vx_log(VX_LOG_INFO, "left", WHO);
-    else if (news->kind == VX_NEWS_REJECTED)
+    if (!news->error) {
+        if (news->kind == VX_NEWS_JOINED)
+            vx_log(VX_LOG_INFO, "joined", WHO);
+        else
+            vx_log(VX_LOG_INFO, "left", WHO);
+        return;
+    }
+    connection->owner->errors[news->error->code]++;
+    if (news->kind == VX_NEWS_REJECTED)
         vx_log(VX_LOG_DEBUG, "rejected", WHO, VX_LOG_FAILURE(news->error));
     else if (*news->user)
         vx_log(VX_LOG_INFO, "refused", WHO, VX_LOG_FAILURE(news->error));

@@ -18,7 +18,8 @@ const PATIENT = ["--drain-seconds", "3600", ...JSON_LOG];
 /** A request that the server has taken up. It gets its body from `finish`, which gives the result. */
 async function begin(server, method, path, body, token = server.token({ user: "eve" })) {
   const headers = { authorization: `Bearer ${token}`, "content-length": body.length, expect: "100-continue" };
-  const asking = request(`${server.url}/v1/docs/world/${path}`, { method, agent: false, headers }).on("error", () => {});
+  const asking = request(`${server.url}/v1/docs/world/${path}`, { method, agent: false, headers });
+  asking.on("error", () => {});
   await within(once(asking, "continue"), "the server to take the request");
   const responded = once(asking, "response");
   responded.catch(() => {});

@@ -90,7 +90,8 @@ test("commits, checkpoints, the cache and the process are measured", async (t) =
   assert.ok(edited.voxsync_unsaved_bytes > before.voxsync_unsaved_bytes);
   await doc.call("checkpoint");
   const saved = await metrics(server);
-  assertHas(saved, { voxsync_checkpoint_seconds_count: 1, voxsync_unsaved_bytes: 0, voxsync_cache_limit_bytes: 8 << 20 });
+  assertHas(saved, { voxsync_checkpoint_seconds_count: 1, voxsync_unsaved_bytes: 0 });
+  assert.equal(saved.voxsync_cache_limit_bytes, 8 << 20);
   for (const [name, count] of Object.entries(saved)) {
     const bound = /^voxsync_checkpoint_seconds_bucket\{le="(.*)"/.exec(name)?.[1].replace("Inf", "Infinity");
     if (bound) assert.equal(count, Number(saved.voxsync_checkpoint_seconds_sum <= Number(bound)), name);

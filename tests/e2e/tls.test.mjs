@@ -113,7 +113,8 @@ test("SIGHUP takes a new certificate, keeps the old one if that is bad, and drop
 test("a server with a missing or mismatched file does not start, and says which", (t) => {
   const authority = new Authority(t);
   const assertFails = (flags, expected, cause) => {
-    const { status, stdout, stderr } = run("voxsyncd", ["--listen", "127.0.0.1:0", ...flags], { cwd: authority.folder });
+    const args = ["--listen", "127.0.0.1:0", ...flags];
+    const { status, stdout, stderr } = run("voxsyncd", args, { cwd: authority.folder });
     assert.deepEqual([status, stdout], [expected, ""]);
     assert.match(stderr, cause);
   };

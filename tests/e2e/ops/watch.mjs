@@ -14,24 +14,25 @@ export const events = (server, name) =>
     .filter(({ event }) => name === undefined || event === name);
 
 /** Waits for an event, the first of its name unless `earlier` counts others. */
-export const logged = (server, name, earlier = 0) => eventually(() => events(server, name)[earlier], `the event ${name}`);
+export const logged = (server, name, earlier = 0) =>
+  eventually(() => events(server, name)[earlier], `the event ${name}`);
 
 export async function health(server) {
-  const { status, body } = await exchange(server, "GET", "/healthz");
+  const { status: code, body } = await exchange(server, "GET", "/healthz");
   const reply = JSON.parse(body);
-  assert.deepEqual([status, Object.keys(reply)], [reply.status === "ok" ? 200 : 503, ["status"]]);
+  assert.deepEqual([code, Object.keys(reply)], [reply.status === "ok" ? 200 : 503, ["status"]]);
   return reply.status;
 }
 
-export const becomes = (server, status) => eventually(async () => (await health(server)) === status, status);
+export const becomes = (server, word) => eventually(async () => (await health(server)) === word, word);
 
 export const status = (server) => http(server, "POST", "/v1/admin/status", { token: server.token() });
 
 export const scraperToken = (server) => server.token({ user: "prometheus", role: "viewer", doc: "/metrics" });
 
 export async function scrape(server) {
-  const { status, headers, body } = await exchange(server, "GET", "/metrics", { token: scraperToken(server) });
-  assert.deepEqual([status, headers["content-type"]], [200, "text/plain; version=0.0.4; charset=utf-8"], `${body}`);
+  const { status: code, headers, body } = await exchange(server, "GET", "/metrics", { token: scraperToken(server) });
+  assert.deepEqual([code, headers["content-type"]], [200, "text/plain; version=0.0.4; charset=utf-8"], `${body}`);
   return body.toString();
 }
 

@@ -17,7 +17,8 @@ export async function assertSyncs(doc) {
 export async function assertCarriesLargeFrames(doc) {
   const [writer, slow] = [await doc.join({ area: "none" }), await doc.join({ area: "none" })];
   slow.socket.pause();
-  writer.send(times(12, (round) => ({ type: "submit", seq: ++writer.seq, commands: heavyLayers(12, { prefix: `${round}.` }) })));
+  const submit = (round) => ({ type: "submit", seq: ++writer.seq, commands: heavyLayers(12, { prefix: `${round}.` }) });
+  writer.send(times(12, submit));
   await writer.settle();
   assert.deepEqual(writer.all("rejected"), []);
   slow.socket.resume();

@@ -48,7 +48,8 @@ export function run(name, args, { env, ...options } = {}) {
 }
 
 /** Has the writes of a running server fail past so many bytes, or "unlimited", as on a full disk. */
-export const limitFileSize = (server, limit) => execFileSync("prlimit", ["--pid", `${server.pid}`, `--fsize=${limit}:`]);
+export const limitFileSize = (server, limit) =>
+  execFileSync("prlimit", ["--pid", `${server.pid}`, `--fsize=${limit}:`]);
 
 const children = new Set();
 process.on("exit", () => children.forEach((child) => child.kill("SIGKILL")));
