@@ -1,5 +1,6 @@
 #include "sync/rules.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -92,6 +93,7 @@ void vx_rules_prune(struct vx_hub *hub, int64_t now_ms)
     struct vx_rule *rule = NULL, *next = NULL;
     HASH_ITER(hh, hub->rules, rule, next) {
         if (rule->expires_ms <= now_ms) {
+            assert((rule == hub->rules) == !rule->hh.prev);
             HASH_DEL(hub->rules, rule);
             free(rule);
         }

@@ -11,7 +11,7 @@ import { limitFileSize } from "./support/server.mjs";
 
 const gist = (entries) => entries.map(({ user, doc, action, outcome, params }) => [user, doc, action, outcome, params]);
 
-test("entries have who, when, where, what and the outcome, and last across a crash, a purge and a backup", async (t) => {
+test("entries have who, when, what and the outcome, and last across a crash, a purge and a backup", async (t) => {
   const start = Date.now();
   const doc = await startDocument(t);
   const { server } = doc;
@@ -56,10 +56,11 @@ test("voxsync audit filters and pages, and an admin of one document reads only i
   const { server } = doc;
   const other = await createDocument(t, server, "other");
   const token = mint(server, { sub: "grace", doc: "other" });
-  await other.call("configure", { frozen: true, note: "\u001b[2J", long: "x".repeat(2000), many: times(999, String) }, { token });
+  const params = { frozen: true, note: "\u001b[2J", long: "x".repeat(2000), many: times(999, String) };
+  await other.call("configure", params, { token });
   assert.match(
     await printed(t, server, "audit", "--user", "grace"),
-    /^\d{4}-.* {2}grace {2}other {2}configure {2}ok {2}{"frozen":true,"note":"\\u001B\[2J","long":"...","many":"..."}\n$/,
+    /^\d{4}-\S+ +grace +other +configure +ok +{"frozen":true,"note":"\\u001B\[2J","long":"...","many":"..."}\n$/,
   );
   const own = JSON.parse(await printed(t, server, "audit", "other", "--token", token, "--json")).entries;
   assert.deepEqual(own.map(({ action }) => action), ["configure", "create"]);

@@ -113,7 +113,7 @@ test("an invite grants no more and no longer than its maker has", async (t) => {
   const wide = await invite(doc, { docs: "*" });
   assert.deepEqual((await doc.call("invite.list", {}, { token })).invites.map(({ id }) => id), [made.id]);
   await refused(doc.call("invite.revoke", { id: wide.id }, { token }), "not-found");
-  for (const [field, value] of [["role", undefined], ["role", "owner"], ["ttl", undefined], ["ttl", 0], ["accessTtl", 1]]) {
+  for (const [field, value] of [["role"], ["role", "owner"], ["ttl"], ["ttl", 0], ["accessTtl", 1]]) {
     await refused(invite(doc, { [field]: value }), "invalid", field);
   }
 });
@@ -121,7 +121,9 @@ test("an invite grants no more and no longer than its maker has", async (t) => {
 test("guests can invite guests only eight deep", async (t) => {
   const doc = await startDocument(t);
   let token = doc.server.token();
-  for (let depth = 0; depth < 8; depth++) ({ token } = await redeem(doc.server, await invite(doc, { role: "admin" }, token)));
+  for (let depth = 0; depth < 8; depth++) {
+    ({ token } = await redeem(doc.server, await invite(doc, { role: "admin" }, token)));
+  }
   await refused(invite(doc, {}, token), "too-large", "8 deep");
 });
 
@@ -131,7 +133,8 @@ test("voxsync invite prints the editor's link, invites lists it, and uninvite ta
   const [base, code] = link.split("/#invite=");
   assert.equal(base, server.url);
   assert.equal((await redeem(server, { code })).role, "viewer");
-  const made = JSON.parse(await printed(t, server, "invite", "world", "--ttl", "90", "--base", "https://a.test/", "--json"));
+  const options = ["--ttl", "90", "--base", "https://a.test/", "--json"];
+  const made = JSON.parse(await printed(t, server, "invite", "world", ...options));
   assert.equal(made.link, `https://a.test/#invite=${made.code}`);
   assert.equal(Math.floor((made.expires - made.created + 500) / 10_000), 9);
   assert.match(await printed(t, server, "uninvite", "world", link), /^\w{32} {2}revoked {2}viewer/);

@@ -33,7 +33,7 @@ test("every file of a data folder and of a backup is private, under a umask of 0
   const { server } = doc;
   await doc.submit(dot(0));
   await upload(doc, image(100));
-  for (const [method, params] of [["checkpoint"], ["fork", { name: "copy" }], ["compact"]]) await doc.call(method, params);
+  for (const call of [["checkpoint"], ["fork", { name: "copy" }], ["compact"]]) await doc.call(...call);
   assert.equal(run("voxsyncd", ["rotate", "--data", server.data, "--grace", "600"]).status, 0);
   await reload(server);
   const backups = ["new/backup", "empty"].map((name) => join(server.folder, name));
@@ -71,9 +71,11 @@ test("no token, code or secret reaches a log or an error, wherever a client puts
   const doc = await startDocument(t, { flags: ["--log-level", "debug"] });
   const { server } = doc;
   const { code } = await doc.call("invite.create", { role: "editor", ttl: 600 });
-  const tokens = [server.token(), (await redeem(server, { code })).token, mint(server, { exp: 1 }), mint(server, { role: "x" })];
+  const guest = await redeem(server, { code });
+  const tokens = [server.token(), guest.token, mint(server, { exp: 1 }), mint(server, { role: "x" })];
   const said = [];
-  const hear = (promise) => promise.then(() => {}, (error) => said.push(error instanceof Refusal ? error.message : assert.ifError(error)));
+  const hear = (promise) =>
+    promise.catch((error) => said.push(error instanceof Refusal ? error.message : assert.ifError(error)));
 
   for (const word of [code, ...tokens]) {
     for (const [method, path] of [
@@ -89,13 +91,14 @@ test("no token, code or secret reaches a log or an error, wherever a client puts
       `BREW /${word} HTTP/1.1\r\nAuthorization: Bearer ${word}\r\n\r\n`,
       `GET /../${word}%zz HTTP/1.1\r\nHost: ${word}\r\n\r\n`,
       `GET /v1/docs/world HTTP/1.1\r\nHost: a\r\nConnection: upgrade\r\nUpgrade: ${word}\r\n\r\n`,
-      `GET /v1/docs/world HTTP/1.1\r\nHost: a\r\nConnection: upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n` +
+      `GET /v1/docs/world HTTP/1.1\r\nHost: a\r\nConnection: upgrade\r\nUpgrade: websocket\r\n` +
+        "Sec-WebSocket-Version: 13\r\n" +
         `Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Protocol: ${word}\r\n\r\n`,
       `GET / HTTP/1.1\r\nAuthorization: Bearer ${word}\r\nCookie: ${word.repeat(40_000 / word.length)}\r\n\r\n`,
     ]) {
       said.push(await sendRaw(server, bytes));
     }
-    for (const frame of [`{"type":"${word}"}`, `{"type":"hello","token":"${word}`, `{"type":"hello" "${word}"}`, word]) {
+    for (const frame of [`{"type":"${word}"}`, `{"token":"${word}`, `{"type":"hello" "${word}"}`, word]) {
       const peer = await doc.connect({ spelling: JSON_TEXT });
       peer.sendBytes(frame);
       await hear(peer.ending());
@@ -105,7 +108,7 @@ test("no token, code or secret reaches a log or an error, wherever a client puts
     await hear(admin(server, "readmit", { user: word }));
   }
   for (const word of [code, tokens[1]]) {
-    for (const args of [[word], ["list", `--tokn=${word}`], ["info", word], ["list", "--url", `ftp://a/#invite=${word}`]]) {
+    for (const args of [[word], ["list", `--tokn=${word}`], ["info", word], ["list", "--url", `#invite=${word}`]]) {
       said.push((await voxsync(t, server, args)).stderr);
     }
     await hear(admin(server, "revoke", { token: word }));

@@ -114,14 +114,19 @@ test("revocations last across a crash, and travel with a backup", async (t) => {
   const doc = await startDocument(t);
   const { server } = doc;
   const tokens = [mint(server), eve(server), mint(server, { nbf: nowSeconds() + 60 })];
-  const guest = await redeem(server, await doc.call("invite.create", { role: "viewer", ttl: 600 }, { token: tokens[0] }));
-  for (const params of [{ token: tokens[0] }, { user: "eve" }, { token: tokens[2] }]) await admin(server, "revoke", params);
+  const invite = await doc.call("invite.create", { role: "viewer", ttl: 600 }, { token: tokens[0] });
+  const guest = await redeem(server, invite);
+  for (const params of [{ token: tokens[0] }, { user: "eve" }, { token: tokens[2] }]) {
+    await admin(server, "revoke", params);
+  }
   const revocations = await listed(server);
   await server.kill();
   await server.start();
   await backUp(server, join(server.folder, "backup"));
   for (const each of [doc, await serve(t, join(server.folder, "backup"))]) {
-    for (const token of [tokens[0], tokens[1], guest.token]) await assertShutOut(each, token, "unauthorized", "revoked");
+    for (const token of [...tokens.slice(0, 2), guest.token]) {
+      await assertShutOut(each, token, "unauthorized", "revoked");
+    }
     assert.deepEqual(new Set(await listed(each.server)), new Set(revocations));
   }
 });
@@ -178,9 +183,15 @@ test("the command line lists peers, kicks, revokes and readmits", async (t) => {
   const peers = [];
   for (const [index, each] of [doc, other, doc].entries()) peers.push(await each.join({ token: tokens[index] }));
   const rows = (await json("peers")).peers;
-  assert.deepEqual(rows.map((row) => [row.doc, row.user, row.role, row.peer, row.expires]), peers.map(({ welcome }, index) =>
-    [index === 1 ? "other" : "world", welcome.user, welcome.role, welcome.peer, 1000 * claimsOf(tokens[index]).exp]));
-  assert.match(await printed(t, server, "peers", "world", "--user", "eve"), /^\d+ .* 127.0.0.1 {2}world {2}editor .* eve "Eve\\u001B\[2J"\n$/);
+  assert.deepEqual(rows.map((row) => row.doc), ["world", "other", "world"]);
+  assert.deepEqual(
+    rows.map(({ user, role, peer, expires }) => [user, role, peer, expires / 1000]),
+    peers.map(({ welcome: { user, role, peer } }, index) => [user, role, peer, claimsOf(tokens[index]).exp]),
+  );
+  assert.match(
+    await printed(t, server, "peers", "world", "--user", "eve"),
+    /^\d+ .* 127.0.0.1 {2}world {2}editor .* eve "Eve\\u001B\[2J"\n$/,
+  );
 
   assert.equal(await printed(t, server, "kick", "world", "--user", "eve"), "ended 1 connection\n");
   await refused(peers[0].ending(), "forbidden", "an admin");

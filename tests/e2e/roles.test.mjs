@@ -20,7 +20,8 @@ function namesIn(file, start, row = /^\s*\{("[^"]+"|\w+),/gm) {
 }
 
 test("the table has a row for all that the server has", () => {
-  const quoted = (names) => new Set(names.map((name) => (name === "terrain-generated" ? "VX_GENERATION" : `"${name}"`)));
+  const quoted = (names) =>
+    new Set(names.map((name) => (name === "terrain-generated" ? "VX_GENERATION" : `"${name}"`)));
   assert.deepEqual(quoted(Object.keys(REQUESTS)), namesIn("sync/requests.c", " methods[] = {"));
   assert.deepEqual(quoted(Object.keys(ADMIN_METHODS)), namesIn("sync/requests.c", " admin_methods[] = {"));
   assert.deepEqual(quoted(COMMANDS.map(({ example }) => example.action)), namesIn("doc/apply.c", " actions[] = {"));
@@ -32,7 +33,8 @@ test("the table has a row for all that the server has", () => {
 async function loggedBy(server, user, act) {
   const [last] = await auditOf(server, { limit: 1 });
   await act();
-  return (await auditOf(server, { user, limit: 5 })).filter(({ number }) => number > last.number).map(({ action }) => action);
+  const entries = await auditOf(server, { user, limit: 5 });
+  return entries.filter(({ number }) => number > last.number).map(({ action }) => action);
 }
 
 const WAYS = {
@@ -57,7 +59,8 @@ for (const [way, open] of Object.entries(WAYS)) {
       const doc = method === "create" ? new Document(t, server, "new") : await createDocument(t, server, method);
       for (const role of ROLES) {
         const token = mint(server, { sub: role, role, doc: `${doc.name}*` });
-        const call = method === "create" && way === "socket" ? () => createBySocket(doc, token) : await open(doc, token);
+        const call =
+          method === "create" && way === "socket" ? () => createBySocket(doc, token) : await open(doc, token);
         const isMade = typeof params === "function";
         if (!may(role, needed)) {
           await refused(call(method, isMade ? {} : params), "forbidden", method, needed);
@@ -189,8 +192,9 @@ test("an admin who has become an editor can neither undo nor redo an admin's com
     const doc = await createDocument(t, server, `doc${index}`);
     await doc.submit(...FIXTURE);
     await doc.submit(dot(3));
+    const as = (role) => ({ token: mint(server, { sub: "grace", role }) });
     const submit = (role, command, more) =>
-      doc.call("submit", { commands: [command], clientId: "c", ...more }, { token: mint(doc.server, { sub: "grace", role }) });
+      doc.call("submit", { commands: [command], clientId: "c", ...more }, as(role));
     await submit("admin", example);
     for (const step of [UNDO, REDO, UNDO]) {
       const before = await doc.revision();
@@ -208,7 +212,9 @@ test("an editor can neither commit an admin's command that is staged, nor import
   const { doc, callers } = await startCallers(t, { twins: true });
   const stage = await callers.admin.http("stage.open");
   await callers.admin.http("stage.put", { ...stage, commands: [ADMINS[1].example] });
-  for (const dryRun of [true, false]) await refused(callers.editor.http("stage.commit", { ...stage, dryRun }), "forbidden");
+  for (const dryRun of [true, false]) {
+    await refused(callers.editor.http("stage.commit", { ...stage, dryRun }), "forbidden");
+  }
 
   const { protections } = await doc.call("info");
   const body = JSON.stringify({
@@ -219,6 +225,7 @@ test("an editor can neither commit an admin's command that is staged, nor import
     commands: ADMINS.map(({ example }) => example),
   });
   const token = mint(doc.server, { role: "editor" });
-  assert.equal(outcomeOf(await exchange(doc.server, "PUT", "/v1/docs/world/import?name=a.json", { token, body })).revision, 3);
+  const reply = await exchange(doc.server, "PUT", "/v1/docs/world/import?name=a.json", { token, body });
+  assert.equal(outcomeOf(reply).revision, 3);
   assert.deepEqual((await doc.call("info")).protections, protections);
 });
