@@ -44,6 +44,6 @@ fi
 ip link set lo up
 rm -rf "$roots/volume"
 with_new_container 'bash /checks/use.sh /usr/share/voxsync/web'
-with_new_container 'voxsync call world count | grep -E "total.: ?2\b"'
+with_new_container 'voxsync call trial count | grep -E "total.: ?2\b"'
 [[ -z $(find "$roots/volume" ! -uid 7464) ]]
 echo "The world is there in a new container on the same volume."

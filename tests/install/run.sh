@@ -20,7 +20,7 @@ clone_in_source_root() {
 
 step_source() {
     clone_in_source_root
-    inside source bash /srv/checks/serve.sh /root/voxsync/build /root/voxsync/dev serve
+    inside source env READY="#invite=" bash /srv/checks/serve.sh /root/voxsync/build /root/voxsync/dev serve
     inside source cmake --install /root/voxsync/build --prefix /opt/first >/dev/null
     rm -rf "$roots"/source/{opt/moved,root/voxsync}
     mv "$roots/source/opt/first" "$roots/source/opt/moved"

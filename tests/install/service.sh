@@ -20,7 +20,7 @@ get_editor_over_tls() {
 }
 
 has_world() {
-    voxsync call world count | grep -Eq '"total": ?2\b'
+    voxsync call trial count | grep -Eq '"total": ?2\b'
 }
 
 systemctl start multi-user.target
@@ -38,13 +38,13 @@ systemctl restart voxsyncd
 grep -q '^Seccomp:.2' "/proc/$(main_pid)/status"
 bash /srv/checks/use.sh /usr/share/voxsync/web
 voxsync status >/dev/null
-voxsync snapshot create world first >/dev/null
-voxsync fork world twin >/dev/null
+voxsync snapshot create trial first >/dev/null
+voxsync fork trial twin >/dev/null
 voxsync delete twin >/dev/null
 voxsync purge twin >/dev/null
 voxsync backup /var/backups/voxsync/daily >/dev/null
 [[ $(voxsync backup /tmp/vanishing 2>&1 || true) == *Read-only* ]]
-VOXSYNC_TOKEN=$(voxsyncd token --user ada --role viewer) runuser -u nobody voxsync info world >/dev/null
+VOXSYNC_TOKEN=$(voxsyncd token --user ada --role viewer) runuser -u nobody voxsync info trial >/dev/null
 echo "It backs up, and other users reach it with a token."
 
 certify first
@@ -67,6 +67,7 @@ echo "An upgrade restarts it, with its settings."
 
 systemctl stop voxsyncd
 [[ $(systemctl show --value --property Result voxsyncd) == success ]]
+voxsyncd rotate >/dev/null
 voxsyncd fsck --repair >/dev/null
 voxsyncd inspect /var/lib/voxsync >/dev/null
 [[ -z $(find /var/lib/voxsync /var/backups/voxsync ! -user voxsync -o -perm /077) ]]

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# use.sh WEB_FOLDER tries the server that `voxsync` finds by itself, and leaves the document `world`.
+# use.sh WEB_FOLDER tries the server that `voxsync` finds by itself, and leaves the document `trial`.
 # It needs nothing that a bare root lacks: installing curl could hide a missing dependency.
 set -euo pipefail
 
@@ -49,26 +49,26 @@ for file in "${files[@]}" editor.js sdk/voxsync.js sdk/voxsync.wasm; do
 done
 echo "It serves the editor: ${#files[@]} files."
 
-voxsync create world --preset classic >/dev/null
+voxsync create trial --preset classic >/dev/null
 watchers=()
 for user in ada bob; do
-    VOXSYNC_URL=$url VOXSYNC_TOKEN=${tokens[$user]} voxsync watch world >$user.saw 2>$user.said &
+    VOXSYNC_URL=$url VOXSYNC_TOKEN=${tokens[$user]} voxsync watch trial >$user.saw 2>$user.said &
     watchers+=($!)
 done
 trap 'kill "${watchers[@]}"; rm -r "$scratch"' EXIT
 soon grep -qs watching ada.said
 soon grep -qs watching bob.said
-echo '["ground",1,2,3,7,0]' | as ada submit world >/dev/null
-echo '["ground",4,5,6,8,0]' | as bob submit world >/dev/null
+echo '["ground",1,2,3,7,0]' | as ada submit trial >/dev/null
+echo '["ground",4,5,6,8,0]' | as bob submit trial >/dev/null
 soon grep -q 4,5,6,8,0 ada.saw
 soon grep -q 4,5,6,8,0 bob.saw
 grep -q 1,2,3,7,0 bob.saw
 cmp ada.saw bob.saw
-as bob call world count | grep -Eq '"total": ?2\b'
+as bob call trial count | grep -Eq '"total": ?2\b'
 echo "It syncs two peers."
 
 for format in vox schem mca; do
-    ask GET "/v1/docs/world/export?format=$format" nothing >"file.$format"
+    ask GET "/v1/docs/trial/export?format=$format" nothing >"file.$format"
     ask PUT "/v1/docs/copy-$format/import?format=$format" "file.$format" >/dev/null
     voxsync call "copy-$format" count | grep -Eq '"total": ?2\b'
 done
