@@ -50,7 +50,11 @@ static uint8_t occlusion_at(const struct vx_mesh_piece *piece, const float posit
     float a = position[vx_across(side)], b = position[vx_along(side)];
     float low = (float)(shade & 3) * (1 - a) + (float)(shade >> 2 & 3) * a;
     float high = (float)(shade >> 4 & 3) * (1 - a) + (float)(shade >> 6) * a;
-    return (uint8_t)((low * (1 - b) + high * b) * OCCLUSION_PER_CELL);
+    /* A slope rises out of the shade of the cells beside it, or a long one would have stripes. */
+    bool is_slope =
+        piece->polygon->normal[vx_across(side)] || piece->polygon->normal[vx_along(side)];
+    float depth = !is_slope ? 1 : side & 1 ? position[side / 2] : 1 - position[side / 2];
+    return (uint8_t)((low * (1 - b) + high * b) * depth * OCCLUSION_PER_CELL);
 }
 
 static void write_vertices(const struct vx_mesh_piece *piece, struct vx_vertex *restrict vertices)

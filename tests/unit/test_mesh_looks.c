@@ -259,6 +259,28 @@ TEST(the_shade_of_one_corner_stays_in_one_triangle_whichever_corner_it_is)
     }
 }
 
+TEST(a_slope_is_shaded_at_its_foot_and_not_at_its_crest)
+{
+    for (unsigned transform = 0; transform <= 16; transform += 16) {
+        struct sample sample = sample_of("'shapeId':'ramp'", transform);
+        put(&sample.world, 'a', (struct vx_point){0, 0, 1}, UNDEFINED, 0);
+        put(&sample.world, 'a', (struct vx_point){1, 0, 0}, UNDEFINED, 0);
+        struct picture picture =
+            picture_of(&sample.world, (struct vx_mesh_options){.occlusion = true});
+        unsigned darkest[2] = {0};
+        for (const struct triangle *triangle = picture.triangles; triangle < picture.end;
+             triangle++)
+            for (const struct vx_vertex *at = triangle->corners; at < triangle->corners + 3; at++)
+                if (at->normal[1] && at->normal[2] && at->occlusion > darkest[at->position[2] > 0])
+                    darkest[at->position[2] > 0] = at->occlusion;
+        assert_int_equal(darkest[0], 85);
+        assert_int_equal(darkest[1], 0);
+        picture_free(&picture);
+        picture_free(&sample.picture);
+        document_free(&sample.world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -274,6 +296,7 @@ int main(void)
         cmocka_unit_test(blocks_that_differ_only_in_shape_tile_or_colour_share_a_material),
         cmocka_unit_test(solid_cells_of_any_layer_darken_the_corners_that_they_touch),
         cmocka_unit_test(the_shade_of_one_corner_stays_in_one_triangle_whichever_corner_it_is),
+        cmocka_unit_test(a_slope_is_shaded_at_its_foot_and_not_at_its_crest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

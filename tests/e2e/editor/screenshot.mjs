@@ -52,9 +52,9 @@ test("the screenshot", async (t) => {
   const doc = await startBlank(t, { preset: "classic", generator: { name: "classic", seed: 7 } });
   await doc.submit(command("terrain-generated", "ground", lifted([-16, 0, -16], [16, 1, 16])));
   await doc.submit(...garden, ...cottage, ...watchtower);
-  const grace = await connect(t, doc, { token: doc.server.token({ user: "Grace", role: "editor" }), area: "none" });
+  const maya = await connect(t, doc, { token: doc.server.token({ user: "Maya", role: "editor" }), area: "none" });
   const selection = [[7, GROUND + 10, -4], [14, GROUND + 12, 3]];
-  grace.setPresence({ cursor: [10, GROUND + 11, -1], selection });
+  maya.setPresence({ cursor: [10, GROUND + 11, -1], selection });
 
   const page = await openEditor(t, doc, { user: "Ada", viewport: { width: 1360, height: 780 } });
   // So that it draws smooth edges, as it does with a graphics card.
@@ -65,7 +65,7 @@ test("the screenshot", async (t) => {
     };
   });
   await page.reload();
-  await setPose(page, [1, GROUND + 5, 0, 0.3, 0.3, 36]);
+  await setPose(page, [1, GROUND + 5, 0, 0.45, 0.29, 35]);
   await hover(page, top(3, GROUND - 1, 8));
   await settled(page);
   const input = await page.screenshot();

@@ -41,7 +41,8 @@ export const fragmentShader = /* glsl */ `
     vec4 color = textureLod(atlas, texel / vec2(textureSize(atlas, 0)), level);
     return vec4(color.rgb / max(color.a, 0.004), color.a);
   #else
-    vec4 color = paint;
+    // Even black keeps a little of the light, which shows its form.
+    vec4 color = vec4(0.06 + 0.94 * paint.rgb, paint.a);
     #ifdef TILED
       // Tiles of an atlas that is missing can at least be told apart.
       if (color.r + color.g + color.b > 2.99)
