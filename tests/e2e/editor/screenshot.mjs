@@ -21,7 +21,7 @@ const [land, house, tower] = ["ground", "Cottage", "Tower"].map(put);
 
 const garden = [
   land([-12, 0, -9], [20, 14, 24], 0), land([-12, -3, -9], [14, 0, 12], GRASS, { shape: "cylinder" }),
-  land([-2, -1, 3], [0, 0, 11], GRAVEL), land([0, -1, 5], [9, 0, 7], GRAVEL),
+  land([12, 0, -14], [22, 14, -6], 0), land([-2, -1, 3], [0, 0, 11], GRAVEL), land([0, -1, 5], [9, 0, 7], GRAVEL),
 ];
 
 const cottage = [
