@@ -64,6 +64,14 @@ __attribute__((no_sanitize_address)) static int become_program(void *context)
     return EXIT_FAILURE;
 }
 
+/* ThreadSanitizer takes any clone for a fork, and would be blind to this thread's locks from then
+ * on. */
+#ifdef __SANITIZE_THREAD__
+#define SHARING 0
+#else
+#define SHARING CLONE_VM
+#endif
+
 /* Gives an errno. This is how posix_spawn works, which cannot set limits; a fork would hold up the
  * server while its page tables are copied. The secret's variable is not passed on. */
 static int spawn(const struct vx_conversion *conversion, const char *program, int out, pid_t *child)
@@ -83,7 +91,7 @@ static int spawn(const struct vx_conversion *conversion, const char *program, in
     }
     if (!launch.fault) {
         *child =
-            clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+            clone(become_program, stack + sizeof stack, SHARING | CLONE_VFORK | SIGCHLD, &launch);
         if (*child < 0)
             launch.fault = errno;
         else if (launch.fault)

@@ -1,5 +1,7 @@
 #include "daemon/daemon.h"
 
+#include <malloc.h>
+
 #include "daemon/drain.h"
 #include "daemon/host.h"
 #include "daemon/ports.h"
@@ -9,6 +11,7 @@
 
 enum {
     TICK_MS = 1000,
+    TICKS_FOR_A_TRIM = 10,
     GRACE_MS = 2000, /* For peers to read their last frames when the server stops. */
 };
 
@@ -79,12 +82,24 @@ static void before_sleep(uv_prepare_t *handle)
         uv_stop(handle->loop);
 }
 
+/* By itself glibc gives back only the top of its heap, so each burst would leave the server larger.
+ */
+static void trim_heap(void)
+{
+#ifdef __GLIBC__
+    static unsigned ticks;
+    if (++ticks % TICKS_FOR_A_TRIM == 0)
+        malloc_trim(0);
+#endif
+}
+
 static void on_tick(uv_timer_t *handle)
 {
     struct daemon *daemon = handle->loop->data;
     vx_hub_tick(daemon->connections.hub);
     vx_health_tick(&daemon->connections.health);
     vx_ports_tick(&daemon->ports);
+    trim_heap();
 }
 
 static void on_signal(uv_signal_t *handle, int number)

@@ -1,19 +1,31 @@
 // A process's memory and file descriptors over time.
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync, readlinkSync } from "node:fs";
-import { median } from "../bench/median.mjs";
 import { eventually } from "../e2e/support/wait.mjs";
 
 /** Of the run. The first third is for warming up. */
 const EARLY = [1 / 3, 1 / 2];
 const LATE = [5 / 6, 1];
 
-/** What the median may gain from the one to the other. The descriptors vary with who is stalling. */
+/** Large messages and stalled readers come in bursts. A leak shows in the level between those. */
+const BASE = 0.1;
+const MEDIAN = 0.5;
+
+const quantile = (samples, name, share) =>
+  samples.map((sample) => sample[name]).sort((a, b) => a - b)[Math.floor(share * (samples.length - 1))] ?? NaN;
+
+function describe(samples) {
+  const levels = (name, digits) => [BASE, MEDIAN, 1].map((at) => quantile(samples, name, at).toFixed(digits)).join("/");
+  return `${levels("mib", 1)} MiB and ${levels("descriptors", 0)} descriptors (base/median/peak)`;
+}
+
+/** What the base may gain from early to late. The descriptors vary with who is stalling. */
 const ALLOWED_GROWTH = { mib: (early) => Math.max(2, early / 10), descriptors: () => 8 };
 
 export class Gauge {
   #folder;
   #samples = [];
+  #told = 0;
   #socketsAtStart;
   #startMs = performance.now();
 
@@ -30,24 +42,21 @@ export class Gauge {
     this.#samples.push({ mib: (kib("RssAnon") + kib("VmSwap")) / 1024, descriptors });
   }
 
+  /** Of the samples since the last call. */
   line() {
-    const { mib, descriptors } = this.#samples.at(-1);
-    const minute = Math.round((performance.now() - this.#startMs) / 60_000);
-    return `minute ${minute}: ${mib.toFixed(1)} MiB, ${descriptors} descriptors`;
+    const recent = this.#samples.slice(this.#told);
+    this.#told = this.#samples.length;
+    return `minute ${Math.round((performance.now() - this.#startMs) / 60_000)}: ${describe(recent)}`;
   }
 
   summary() {
-    return Object.keys(ALLOWED_GROWTH).map((name) => {
-      const figures = [this.#median(name, EARLY), this.#median(name, LATE), Math.max(...this.#values(name))];
-      const [early, late, peak] = figures.map((figure) => figure.toFixed(1));
-      return `${name}: ${early} after warming up, ${late} at the end, ${peak} at most`;
-    }).join("\n");
+    return `after warming up: ${describe(this.#part(EARLY))}\nat the end: ${describe(this.#part(LATE))}`;
   }
 
   assertFlat() {
     for (const [name, allowed] of Object.entries(ALLOWED_GROWTH)) {
-      const early = this.#median(name, EARLY);
-      assert.ok(this.#median(name, LATE) - early <= allowed(early), `the server has grown\n${this.summary()}`);
+      const [early, late] = [EARLY, LATE].map((part) => quantile(this.#part(part), name, BASE));
+      assert.ok(late - early <= allowed(early), `the server has grown\n${this.summary()}`);
     }
   }
 
@@ -55,12 +64,8 @@ export class Gauge {
     return eventually(() => this.#sockets() <= this.#socketsAtStart, "the server to close its sockets");
   }
 
-  #values(name) {
-    return this.#samples.map((sample) => sample[name]);
-  }
-
-  #median(name, part) {
-    return median(this.#values(name).slice(...part.map((share) => share * this.#samples.length)));
+  #part(shares) {
+    return this.#samples.slice(...shares.map((share) => share * this.#samples.length));
   }
 
   #sockets() {
