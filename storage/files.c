@@ -28,14 +28,30 @@ enum vx_code vx_file_error(struct vx_error *error, const char *deed, const char 
     return vx_fail(error, VX_STORAGE, "cannot %s %s: %s", deed, path, strerror(errno));
 }
 
+static enum vx_code sync_path(const char *path, int flags, struct vx_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | flags);
+    enum vx_code code = file >= 0 && fsync(file) == 0 ? VX_OK : vx_file_error(error, "sync", path);
+    if (file >= 0)
+        close(file);
+    return code;
+}
+
+enum vx_code vx_sync_file(const char *path, struct vx_error *error)
+{
+    return sync_path(path, 0, error);
+}
+
 enum vx_code vx_sync_folder(const char *path, struct vx_error *error)
 {
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    enum vx_code code =
-        folder >= 0 && fsync(folder) == 0 ? VX_OK : vx_file_error(error, "sync", path);
-    if (folder >= 0)
-        close(folder);
-    return code;
+    return sync_path(path, O_DIRECTORY, error);
+}
+
+enum vx_code vx_sync_folder_of(const char *path, struct vx_error *error)
+{
+    struct vx_path copy;
+    snprintf(copy.text, sizeof copy.text, "%s", path);
+    return vx_sync_folder(dirname(copy.text), error);
 }
 
 enum vx_code vx_make_folder(const char *path, struct vx_error *error)
@@ -103,13 +119,18 @@ enum vx_code vx_read_at(int file, const char *path, void *bytes, size_t size, ui
     return VX_OK;
 }
 
-enum vx_code vx_read_whole(const char *path, struct vx_buf *bytes, struct vx_error *error)
+enum vx_code vx_read_at_most(const char *path, size_t limit, struct vx_buf *bytes,
+                             struct vx_error *error)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    /* Without O_NONBLOCK, opening a pipe waits for its writer. */
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return vx_file_error(error, "open", path);
     struct stat status;
     enum vx_code code = fstat(file, &status) == 0 ? VX_OK : vx_file_error(error, "read", path);
+    if (code == VX_OK && (!S_ISREG(status.st_mode) || (uint64_t)status.st_size > limit))
+        code = vx_fail(error, VX_STORAGE, "cannot read %s: it is %s", path,
+                       S_ISREG(status.st_mode) ? "too large" : "not a regular file");
     if (code == VX_OK && !vx_buf_reserve(bytes, (size_t)status.st_size))
         code = vx_out_of_memory(error);
     if (code == VX_OK)
@@ -120,6 +141,23 @@ enum vx_code vx_read_whole(const char *path, struct vx_buf *bytes, struct vx_err
     return code;
 }
 
+enum vx_code vx_read_whole(const char *path, struct vx_buf *bytes, struct vx_error *error)
+{
+    return vx_read_at_most(path, SIZE_MAX, bytes, error);
+}
+
+enum vx_code vx_publish_draft(int file, const char *draft, const char *path, struct vx_str bytes,
+                              bool replace, struct vx_error *error)
+{
+    enum vx_code code = vx_write_at(file, path, bytes, 0, error);
+    if (code == VX_OK && fsync(file) != 0)
+        code = vx_file_error(error, "sync", path);
+    if (code == VX_OK && (replace ? rename : link)(draft, path) != 0 && errno != EEXIST)
+        code = vx_file_error(error, "create", path);
+    unlink(draft);
+    return code == VX_OK ? vx_sync_folder_of(path, error) : code;
+}
+
 enum vx_code vx_publish_file(const char *folder, const char *name, struct vx_str bytes,
                              bool replace, struct vx_error *error)
 {
@@ -127,12 +165,7 @@ enum vx_code vx_publish_file(const char *folder, const char *name, struct vx_str
     int file = mkostemp(draft.text, O_CLOEXEC);
     if (file < 0)
         return vx_file_error(error, "create", path.text);
-    enum vx_code code = vx_write_at(file, path.text, bytes, 0, error);
-    if (code == VX_OK && fsync(file) != 0)
-        code = vx_file_error(error, "sync", path.text);
+    enum vx_code code = vx_publish_draft(file, draft.text, path.text, bytes, replace, error);
     close(file);
-    if (code == VX_OK && (replace ? rename : link)(draft.text, path.text) != 0 && errno != EEXIST)
-        code = vx_file_error(error, "create", path.text);
-    unlink(draft.text);
-    return code == VX_OK ? vx_sync_folder(folder, error) : code;
+    return code;
 }

@@ -1,4 +1,5 @@
-/* Files and folders, with errors that name them. */
+/* Files and folders, with errors that name them. The clients use this too, and nothing else of
+ * storage/. */
 #pragma once
 
 #include <limits.h>
@@ -28,7 +29,11 @@ void vx_make_private(const char *path);
 /* Removes a folder with all that is in it, unless it is not there. */
 enum vx_code vx_remove_folder(const char *path, struct vx_error *error);
 
+enum vx_code vx_sync_file(const char *path, struct vx_error *error);
 enum vx_code vx_sync_folder(const char *path, struct vx_error *error);
+
+/* Makes the name `path` durable. */
+enum vx_code vx_sync_folder_of(const char *path, struct vx_error *error);
 
 enum vx_code vx_write_at(int file, const char *path, struct vx_str bytes, uint64_t offset,
                          struct vx_error *error);
@@ -37,9 +42,18 @@ enum vx_code vx_write_at(int file, const char *path, struct vx_str bytes, uint64
 enum vx_code vx_read_at(int file, const char *path, void *bytes, size_t size, uint64_t offset,
                         struct vx_error *error);
 
-/* Fills the empty `bytes` with a file. */
+/* Fills the empty `bytes` with a regular file. */
 enum vx_code vx_read_whole(const char *path, struct vx_buf *bytes, struct vx_error *error);
 
-/* Makes a private file appear whole and durably. Unless `replace`, one that is there stays. */
+/* The same, unless it is larger than `limit`. */
+enum vx_code vx_read_at_most(const char *path, size_t limit, struct vx_buf *bytes,
+                             struct vx_error *error);
+
+/* Writes the empty `file`, whose path is `draft`, and moves it to `path` durably. Unless `replace`,
+ * one that is there stays. The file stays open. */
+enum vx_code vx_publish_draft(int file, const char *draft, const char *path, struct vx_str bytes,
+                              bool replace, struct vx_error *error);
+
+/* The same with a private draft of its own. */
 enum vx_code vx_publish_file(const char *folder, const char *name, struct vx_str bytes,
                              bool replace, struct vx_error *error);

@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(vx_client OBJECT ${sources})
 target_include_directories(vx_client PUBLIC include)
 target_link_libraries(vx_client
-  PRIVATE vx_sync PkgConfig::lws PkgConfig::crypto PkgConfig::deflate ${UNISTRING_LIBRARY})
+  PRIVATE vx_sync vx_files PkgConfig::lws PkgConfig::crypto PkgConfig::deflate ${UNISTRING_LIBRARY})
 
 add_library(libvoxsync SHARED)
 target_link_libraries(libvoxsync PRIVATE vx_client)
@@ -16,7 +16,8 @@ set_target_properties(libvoxsync PROPERTIES
 # One archive with all that it needs of this project, and the names of the system's libraries.
 set(system_libraries websockets crypto deflate jansson unistring m)
 add_library(libvoxsync_static STATIC
-  $<TARGET_OBJECTS:vx_client> $<TARGET_OBJECTS:vx_sync> $<TARGET_OBJECTS:vx_doc>)
+  $<TARGET_OBJECTS:vx_client> $<TARGET_OBJECTS:vx_sync> $<TARGET_OBJECTS:vx_doc>
+  $<TARGET_OBJECTS:vx_files>)
 target_link_libraries(libvoxsync_static INTERFACE ${system_libraries})
 set_target_properties(libvoxsync_static PROPERTIES EXPORT_NAME voxsync_static)
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "failure.h"
+#include "storage/files.h"
 
 enum {
     SUFFIX_BYTES = sizeof ".lock",
@@ -29,30 +29,12 @@ static void close_file(int file)
     errno = reason;
 }
 
-static bool read_all(int file, struct vx_buf *bytes)
-{
-    struct stat status;
-    if (fstat(file, &status) != 0)
-        return false;
-    errno = S_ISREG(status.st_mode) ? EFBIG : EINVAL;
-    if (!S_ISREG(status.st_mode) || status.st_size > MAX_BYTES ||
-        !vx_buf_reserve(bytes, (size_t)status.st_size + 1))
-        return false;
-    ssize_t size = 0;
-    while ((size = read(file, bytes->bytes + bytes->size, bytes->capacity - bytes->size)) > 0)
-        bytes->size += (size_t)size;
-    return size == 0;
-}
-
 static enum voxsync_code restore(struct vxc_edits_file *edits, struct vx_replica *replica,
                                  struct voxsync_error *error)
 {
     struct vx_error fault;
-    int file = open(edits->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool is_read = file >= 0 && read_all(file, &edits->bytes);
-    close_file(file);
-    if (!is_read)
-        return blame_file(edits->path, error);
+    if (vx_read_at_most(edits->path, MAX_BYTES, &edits->bytes, &fault) != VX_OK)
+        return vxc_fail(error, VOXSYNC_STORAGE, "%s", fault.message);
     if (vx_replica_restore(replica, vx_buf_str(&edits->bytes), &fault) != VX_OK)
         return vxc_fail(error, (enum voxsync_code)fault.code, "%.700s: %s", edits->path,
                         fault.message);
@@ -103,33 +85,24 @@ void vxc_edits_close(struct vxc_edits_file *edits)
     vx_buf_free(&edits->bytes);
 }
 
-static bool write_all(int file, struct vx_str bytes)
+/* Under the lock the draft can have a fixed name, so crashes leave no litter. */
+static enum vx_code replace(struct vxc_edits_file *edits, struct vx_error *error)
 {
-    for (ssize_t size = 0; bytes.size; bytes.bytes += size, bytes.size -= (size_t)size)
-        if ((size = write(file, bytes.bytes, bytes.size)) < 0)
-            return false;
-    return true;
-}
-
-static bool sync_folder_of(const char *path)
-{
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool is_synced = folder >= 0 && fsync(folder) == 0;
-    close_file(folder);
-    return is_synced;
-}
-
-static bool replace(struct vxc_edits_file *edits)
-{
-    char new_path[sizeof edits->path + SUFFIX_BYTES];
-    snprintf(new_path, sizeof new_path, "%s.new", edits->path);
+    char draft[sizeof edits->path + SUFFIX_BYTES];
+    snprintf(draft, sizeof draft, "%s.new", edits->path);
     close_file(edits->file);
-    edits->file = open(new_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    return edits->file >= 0 && write_all(edits->file, vx_buf_str(&edits->bytes)) &&
-           fdatasync(edits->file) == 0 && rename(new_path, edits->path) == 0 &&
-           sync_folder_of(edits->path);
+    edits->file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (edits->file < 0)
+        return vx_file_error(error, "replace", edits->path);
+    edits->size = edits->bytes.size;
+    return vx_publish_draft(edits->file, draft, edits->path, vx_buf_str(&edits->bytes), true, error);
+}
+
+static enum vx_code append(struct vxc_edits_file *edits, struct vx_error *error)
+{
+    VX_TRY(vx_write_at(edits->file, edits->path, vx_buf_str(&edits->bytes), edits->size, error));
+    edits->size += edits->bytes.size;
+    return VX_OK;
 }
 
 enum voxsync_code vxc_edits_save(struct vxc_edits_file *edits, struct vx_replica *replica,
@@ -139,18 +112,17 @@ enum voxsync_code vxc_edits_save(struct vxc_edits_file *edits, struct vx_replica
         return VOXSYNC_OK;
     vx_buf_reset(&edits->bytes);
     enum vx_saving saving = vx_replica_save(replica, &edits->bytes);
-    errno = ENOMEM;
-    bool succeeded =
-        !edits->bytes.failed &&
-        (saving == VX_SAVE_REPLACE ? replace(edits)
-                                   : write_all(edits->file, vx_buf_str(&edits->bytes)));
+    struct vx_error fault;
+    enum vx_code code = vx_buf_check(&edits->bytes, &fault);
+    if (code == VX_OK)
+        code = (saving == VX_SAVE_REPLACE ? replace : append)(edits, &fault);
     if (saving != VX_SAVE_NOTHING)
         edits->is_unsynced = saving == VX_SAVE_APPEND;
-    if (succeeded && syncs && edits->is_unsynced) {
-        succeeded = fdatasync(edits->file) == 0;
+    if (code == VX_OK && syncs && edits->is_unsynced) {
+        code = fdatasync(edits->file) == 0 ? VX_OK : vx_file_error(&fault, "sync", edits->path);
         edits->is_unsynced = false;
     }
-    if (!succeeded || saving == VX_SAVE_REPLACE)
-        vx_replica_saved(replica, succeeded);
-    return succeeded ? VOXSYNC_OK : blame_file(edits->path, error);
+    if (code != VX_OK || saving == VX_SAVE_REPLACE)
+        vx_replica_saved(replica, code == VX_OK);
+    return code == VX_OK ? VOXSYNC_OK : vxc_fail(error, VOXSYNC_STORAGE, "%s", fault.message);
 }

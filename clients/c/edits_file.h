@@ -11,6 +11,7 @@ struct vxc_edits_file {
     bool is_open;
     char path[PATH_MAX];
     int lock, file;
+    uint64_t size;
     bool is_unsynced;
     struct vx_buf bytes;
 };

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "formats/files.h"
+#include "storage/files.h"
 
 #define CANNOT_WRITE "cannot write it"
 
@@ -72,14 +73,7 @@ enum vx_code vx_draft_open(struct vx_draft *draft, const char *target, bool is_f
 static int sync_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
     (void)status, (void)place;
-    if (type == FTW_SL)
-        return 0;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return -1;
-    int outcome = fsync(fd);
-    close(fd);
-    return outcome;
+    return type == FTW_SL || vx_sync_file(path, &(struct vx_error){0}) == VX_OK ? 0 : -1;
 }
 
 enum vx_code vx_draft_publish(struct vx_draft *draft, struct vx_error *error)
@@ -92,14 +86,9 @@ enum vx_code vx_draft_publish(struct vx_draft *draft, struct vx_error *error)
         rename(draft->path, draft->target) != 0)
         return vx_fail_errno(error, CANNOT_WRITE);
     *draft->path = '\0';
+    /* It is too late to fail, and a folder need not be readable to be written to. */
+    vx_sync_folder_of(draft->target, &(struct vx_error){0});
     return VX_OK;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
 }
 
 void vx_draft_close(struct vx_draft *draft)
@@ -107,5 +96,5 @@ void vx_draft_close(struct vx_draft *draft)
     if (draft->stream)
         fclose(draft->stream);
     if (*draft->path)
-        nftw(draft->path, remove_entry, WALK_DESCRIPTORS, FTW_PHYS | FTW_DEPTH);
+        vx_remove_folder(draft->path, &(struct vx_error){0});
 }
