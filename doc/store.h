@@ -82,6 +82,7 @@ struct vx_doc_settings {
     int64_t snapshot_seconds;  /* Between automatic snapshots, or 0 for none. */
     int64_t snapshot_ms;       /* When the time until the next began, or 0. */
     int64_t retention_seconds; /* How long history is kept, or 0 for ever. */
+    bool unborn;               /* And so deleted too; see "sync/unborn.h". It is in no list. */
 };
 
 /* An invite or a revocation, as "sync/rules.h" has them. */
@@ -209,7 +210,8 @@ struct vx_store {
                          struct vx_error *error);
 
     /* Adds a document durably, with its first revisions unless `first->count` is 0, and a small
-     * asset unless that is empty. */
+     * asset unless that is empty. An unborn one of that name becomes it. Without `first` it adds an
+     * unborn one, which lasts until the store is opened again. */
     enum vx_code (*create)(struct vx_store *store, const char *name, const struct vx_log_row *first,
                            struct vx_str asset, struct vx_error *error);
 

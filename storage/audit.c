@@ -230,7 +230,9 @@ enum vx_code vx_audit_each(struct vx_store *store, uint64_t only, vx_audit_visit
 {
     struct vx_buf names = {0};
     enum vx_code code = vx_store_query(
-        store, "SELECT name FROM docs WHERE name IS NOT NULL AND ?1 IN (0, number) ORDER BY name",
+        store,
+        "SELECT name FROM docs WHERE name IS NOT NULL AND NOT unborn AND ?1 IN (0, number)"
+        " ORDER BY name",
         VX_ARGUMENTS(vx_number(only)), add_name, &names, error);
     if (code == VX_OK)
         code = vx_buf_check(&names, error);

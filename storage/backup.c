@@ -39,9 +39,10 @@ static enum vx_code copy_docs(struct vx_backup_run *run, struct vx_db *db)
     struct vx_error *error = run->work->error;
     VX_TRY(vx_db_check(db, error));
     VX_TRY(vx_backup_content(db, &run->content, error));
-    /* One without a name is being purged, which a server on the backup finishes. */
-    return vx_db_query(db, "SELECT number, name FROM docs WHERE name IS NOT NULL ORDER BY number",
-                       VX_NO_ARGUMENTS, copy_doc, &(struct copying){run, db}, error);
+    /* A server on the backup purges those that are unborn or have lost their name. */
+    return vx_db_query(
+        db, "SELECT number, name FROM docs WHERE name IS NOT NULL AND NOT unborn ORDER BY number",
+        VX_NO_ARGUMENTS, copy_doc, &(struct copying){run, db}, error);
 }
 
 static enum vx_code copy_all(struct vx_backup_run *run)

@@ -29,16 +29,24 @@ enum vx_code vx_index_list(struct vx_db *db, bool deleted, vx_doc_visitor *visit
     return vx_db_query(
         db,
         "SELECT name, " HEAD_REVISION " FROM docs WHERE deleted = ? AND name IS NOT NULL"
-        " ORDER BY name",
+        " AND NOT unborn ORDER BY name",
         VX_ARGUMENTS(vx_number(deleted)), list_doc, &(struct listing){visit, context}, error);
 }
 
 enum vx_code vx_index_check_name(struct vx_db *db, const char *name, struct vx_error *error)
 {
-    uint64_t doc = 0;
-    VX_TRY(vx_db_numbers(db, "SELECT number FROM docs WHERE name = ?",
-                         VX_ARGUMENTS(vx_text(vx_str(name))), &doc, error));
-    return doc ? vx_fail(error, VX_EXISTS, "there already is a document \"%s\"", name) : VX_OK;
+    enum {
+        NUMBER,
+        UNBORN,
+        COLUMNS
+    };
+    uint64_t found[COLUMNS] = {0};
+    VX_TRY(vx_db_numbers(db, "SELECT number, unborn FROM docs WHERE name = ?",
+                         VX_ARGUMENTS(vx_text(vx_str(name))), found, error));
+    if (found[UNBORN])
+        return vx_fail(error, VX_CONFLICT, "an open stage holds the name \"%s\"", name);
+    return found[NUMBER] ? vx_fail(error, VX_EXISTS, "there already is a document \"%s\"", name)
+                         : VX_OK;
 }
 
 enum vx_code vx_index_floor(struct vx_db *db, uint64_t doc, uint64_t *floor, struct vx_error *error)
@@ -79,16 +87,17 @@ enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, ui
         SNAPSHOT_SECONDS,
         SNAPSHOT_MS,
         RETENTION_SECONDS,
+        UNBORN,
         COLUMNS
     };
     uint64_t found[COLUMNS] = {0};
-    VX_TRY(
-        vx_db_numbers(db,
-                      "SELECT number, " HEAD_REVISION ","
-                      " (SELECT max(peers.number) FROM peers WHERE doc = docs.number)," LAST_KEY_OF(
-                          "packs") ", floor, first_file, deleted, frozen, snapshot_seconds,"
-                                   " snapshot_ms, retention_seconds FROM docs WHERE name = ?",
-                      VX_ARGUMENTS(vx_text(vx_str(name))), found, error));
+    VX_TRY(vx_db_numbers(
+        db,
+        "SELECT number, " HEAD_REVISION ","
+        " (SELECT max(peers.number) FROM peers WHERE doc = docs.number)," LAST_KEY_OF(
+            "packs") ", floor, first_file, deleted, frozen, snapshot_seconds,"
+                     " snapshot_ms, retention_seconds, unborn FROM docs WHERE name = ?",
+        VX_ARGUMENTS(vx_text(vx_str(name))), found, error));
     if (!found[NUMBER])
         return vx_fail(error, VX_NOT_FOUND, "there is no document \"%s\"", name);
     *doc = found[NUMBER];
@@ -100,9 +109,12 @@ enum vx_code vx_index_head(struct vx_db *db, const char *name, uint64_t *doc, ui
     head->last_peer = found[LAST_PEER];
     head->packed_revision = found[PACKED];
     head->floor = found[FLOOR];
-    head->settings =
-        (struct vx_doc_settings){found[DELETED], found[FROZEN], (int64_t)found[SNAPSHOT_SECONDS],
-                                 (int64_t)found[SNAPSHOT_MS], (int64_t)found[RETENTION_SECONDS]};
+    head->settings = (struct vx_doc_settings){found[DELETED],
+                                              found[FROZEN],
+                                              (int64_t)found[SNAPSHOT_SECONDS],
+                                              (int64_t)found[SNAPSHOT_MS],
+                                              (int64_t)found[RETENTION_SECONDS],
+                                              found[UNBORN]};
     VX_TRY(vx_db_query(db,
                        "SELECT name, revision, time_ms FROM snapshots WHERE doc = ? ORDER BY rowid",
                        VX_ARGUMENTS(vx_number(*doc)), add_snapshot, &head->snapshots, error));

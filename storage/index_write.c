@@ -85,10 +85,11 @@ static enum vx_code write_settings(struct vx_db *db, uint64_t doc,
     return vx_db_run(
         db,
         "UPDATE docs SET deleted = ?, retention_seconds = ?, frozen = ?, snapshot_seconds = ?,"
-        " snapshot_ms = ? WHERE number = ?",
+        " snapshot_ms = ?, unborn = ? WHERE number = ?",
         VX_ARGUMENTS(vx_number(settings->deleted), vx_number((uint64_t)settings->retention_seconds),
                      vx_number(settings->frozen), vx_number((uint64_t)settings->snapshot_seconds),
-                     vx_number((uint64_t)settings->snapshot_ms), vx_number(doc)),
+                     vx_number((uint64_t)settings->snapshot_ms), vx_number(settings->unborn),
+                     vx_number(doc)),
         error);
 }
 
@@ -186,6 +187,17 @@ enum vx_code vx_index_commit(struct vx_index *index, const struct vx_write *writ
     return VX_OK;
 }
 
+static enum vx_code add_or_adopt(struct vx_db *db, const char *name, bool is_unborn, uint64_t *doc,
+                                 struct vx_error *error)
+{
+    VX_TRY(vx_db_numbers(db, "SELECT number FROM docs WHERE name = ? AND unborn",
+                         VX_ARGUMENTS(vx_text(vx_str(name))), doc, error));
+    if (!*doc)
+        VX_TRY(vx_index_add_doc(db, name, doc, error));
+    return vx_db_run(db, "UPDATE docs SET deleted = ?1, unborn = ?1 WHERE number = ?2",
+                     VX_ARGUMENTS(vx_number(is_unborn), vx_number(*doc)), error);
+}
+
 enum vx_code vx_index_create(struct vx_index *index, const char *name,
                              const struct vx_log_row *first, struct vx_str asset,
                              struct vx_error *error)
@@ -194,8 +206,8 @@ enum vx_code vx_index_create(struct vx_index *index, const char *name,
     uint64_t doc = 0;
     enum vx_code code = vx_index_begin(index, error);
     if (code == VX_OK)
-        code = vx_index_add_doc(db, name, &doc, error);
-    if (code == VX_OK && first->count)
+        code = add_or_adopt(db, name, !first, &doc, error);
+    if (code == VX_OK && first && first->count)
         code = write_log(db, doc, first, error);
     if (code == VX_OK && asset.size)
         code = vx_add_small_asset(db, doc, asset, error);

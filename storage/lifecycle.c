@@ -87,8 +87,12 @@ enum vx_code vx_store_purge(struct vx_stored *stored, struct vx_error *error)
 
 enum vx_code vx_finish_purges(struct vx_folder *folder, struct vx_error *error)
 {
+    struct vx_error trouble;
+    /* Their stages have ended with the server. */
+    if (vx_index_change(&folder->index, "UPDATE docs SET name = NULL WHERE unborn", VX_NO_ARGUMENTS,
+                        &trouble) != VX_OK)
+        folder->trouble = trouble;
     for (uint64_t doc = 0;;) {
-        struct vx_error trouble;
         VX_TRY(vx_db_numbers(
             folder->index.writer,
             "SELECT min(number) FROM docs WHERE name IS NULL AND deleted AND number > ?",

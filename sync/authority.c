@@ -10,6 +10,7 @@
 #include "sync/peers.h"
 #include "sync/stages.h"
 #include "sync/task.h"
+#include "sync/unborn.h"
 
 enum {
     IDLE_MS = 60000, /* After this long without a session, a document closes. */
@@ -40,13 +41,18 @@ enum vx_code vx_authority_get(struct vx_hub *hub, const char *name, struct vx_au
 
 enum vx_code vx_authority_ready(const struct vx_authority *authority, struct vx_error *error)
 {
-    if (authority->state == VX_MISSING)
+    if (vx_is_vacant(authority))
         return vx_fail(error, VX_NOT_FOUND, "there is no document \"%s\"", authority->name);
     if (authority->state == VX_FAILED)
         return (*error = authority->failure).code;
     if (authority->state == VX_READY && authority->settings.deleted)
         return vx_fail(error, VX_NOT_FOUND, "the document \"%s\" is deleted", authority->name);
     return authority->state == VX_READY ? VX_OK : VX_WAIT;
+}
+
+bool vx_authority_is_at_rest(const struct vx_authority *authority)
+{
+    return !authority->tasks && authority->last_batch <= authority->hub->journal.settled;
 }
 
 void vx_authority_close(struct vx_authority *authority, const struct vx_error *error)
@@ -128,13 +134,15 @@ void vx_authority_tick(struct vx_authority *authority, int64_t now_ms)
 void vx_authority_sweep(struct vx_authority *authority)
 {
     struct vx_hub *hub = authority->hub;
+    if (vx_unborn_discard(authority))
+        return;
     if (authority->state == VX_READY) {
         if (!hub->stopping &&
             (authority->sessions || vx_now_ms(hub) - authority->used_ms < IDLE_MS))
             return;
         vx_checkpoint_start(authority);
     }
-    if (authority->sessions || authority->tasks || authority->last_batch > hub->journal.settled)
+    if (authority->sessions || !vx_authority_is_at_rest(authority))
         return;
     HASH_DEL(hub->authorities, authority);
     if (authority->upkeep.compaction)

@@ -67,10 +67,17 @@ struct vx_authority {
 enum vx_code vx_authority_get(struct vx_hub *hub, const char *name, struct vx_authority **authority,
                               struct vx_error *error);
 
-/* loading.c: these start to load it, and to create one that is VX_MISSING. */
+/* loading.c: these start to load it, and to create one that is vx_is_vacant, which may have to
+ * VX_WAIT. */
 enum vx_code vx_authority_load(struct vx_authority *authority, struct vx_error *error);
 enum vx_code vx_authority_create(struct vx_authority *authority, const struct vx_value *params,
                                  struct vx_error *error);
+
+/* loading.c: starts to make one that is VX_MISSING unborn. */
+enum vx_code vx_authority_conceive(struct vx_authority *authority, struct vx_error *error);
+
+/* Whether no task and no uncommitted batch needs it. */
+bool vx_authority_is_at_rest(const struct vx_authority *authority);
 
 /* VX_OK if it is VX_READY, VX_WAIT while it loads, and else the reason. */
 enum vx_code vx_authority_ready(const struct vx_authority *authority, struct vx_error *error);

@@ -4,6 +4,7 @@
 #include "sync/message.h"
 #include "sync/peers.h"
 #include "sync/stages.h"
+#include "sync/unborn.h"
 
 struct hello {
     struct vx_str client_id, epoch;
@@ -114,7 +115,7 @@ enum vx_code vx_on_hello(struct vx_session *session, const struct vx_value *mess
 
     struct vx_authority *authority = session->authority;
     const struct vx_inbox *inbox = &session->inbox;
-    if (authority->state == VX_MISSING && create_follows(inbox))
+    if (vx_is_vacant(authority) && create_follows(inbox))
         return vx_request_creation(
             session, vx_field(&inbox->value.items[inbox->next_message + 1], "params"));
     VX_TRY(vx_authority_ready(authority, error));

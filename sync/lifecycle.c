@@ -7,6 +7,7 @@
 #include "sync/admin_log.h"
 #include "sync/replay.h"
 #include "sync/snapshots.h"
+#include "sync/unborn.h"
 
 enum vx_code vx_request_creation(struct vx_session *session, const struct vx_value *params)
 {
@@ -19,7 +20,7 @@ enum vx_code vx_request_creation(struct vx_session *session, const struct vx_val
 
 enum vx_code vx_serve_create(struct vx_session *session, const struct vx_request *request)
 {
-    if (session->authority->state == VX_MISSING)
+    if (vx_is_vacant(session->authority))
         return vx_request_creation(session, request->params);
     if (!session->created)
         return vx_fail(
@@ -133,7 +134,7 @@ enum vx_code vx_serve_purge(struct vx_session *session, const struct vx_request 
     if (!authority->settings.deleted)
         return vx_fail(&session->error, VX_CONFLICT, "the document must be deleted first");
 
-    if (authority->tasks || authority->last_batch > session->hub->journal.settled)
+    if (!vx_authority_is_at_rest(authority))
         return VX_WAIT;
     VX_TRY(vx_session_task(session, VX_INPUT, sizeof *purging, purge, purged, &purging));
     purging->request = *request;

@@ -6,10 +6,11 @@
 #include "sync/image.h"
 #include "sync/replay.h"
 #include "sync/task.h"
+#include "sync/unborn.h"
 
 struct load {
     struct vx_task task;
-    bool creates;
+    bool creates, is_unborn;
     struct vx_preset preset;
     int64_t now_ms;
     struct vx_stored *stored;
@@ -68,6 +69,8 @@ static enum vx_code load(struct vx_task *task)
 {
     struct load *load = (struct load *)task;
     struct vx_store *store = task->hub->store;
+    if (load->is_unborn)
+        VX_TRY(store->create(store, task->authority->name, NULL, vx_str(""), &task->error));
     if (load->creates)
         VX_TRY(create(load));
     VX_TRY(store->open(store, task->authority->name, &load->stored, &load->head, &task->error));
@@ -96,7 +99,9 @@ static enum vx_code loaded(struct vx_task *task)
                            .packed_revision = load->head.packed_revision > load->head.floor
                                                   ? load->head.packed_revision
                                                   : load->head.floor};
-    authority->last_peer = load->head.last_peer;
+    /* An unborn document may have given out numbers that it never wrote. */
+    if (load->head.last_peer > authority->last_peer)
+        authority->last_peer = load->head.last_peer;
     authority->revision = authority->durable_revision = load->head.revision;
     authority->edited_revision = load->edited_revision;
     authority->saved_revision = load->version.saved_revision;
@@ -120,12 +125,13 @@ static enum vx_code loaded(struct vx_task *task)
 
 /* With a `preset`, it creates the document first. */
 static enum vx_code start(struct vx_authority *authority, const struct vx_preset *preset,
-                          struct vx_error *error)
+                          bool is_unborn, struct vx_error *error)
 {
     struct load *task = vx_task_new(sizeof *task, authority, load, loaded);
     if (!task)
         return vx_out_of_memory(error);
     task->creates = preset;
+    task->is_unborn = is_unborn;
     if (preset)
         task->preset = *preset;
     task->now_ms = vx_now_ms(authority->hub);
@@ -137,7 +143,12 @@ static enum vx_code start(struct vx_authority *authority, const struct vx_preset
 
 enum vx_code vx_authority_load(struct vx_authority *authority, struct vx_error *error)
 {
-    return start(authority, NULL, error);
+    return start(authority, NULL, false, error);
+}
+
+enum vx_code vx_authority_conceive(struct vx_authority *authority, struct vx_error *error)
+{
+    return start(authority, NULL, true, error);
 }
 
 enum vx_code vx_authority_create(struct vx_authority *authority, const struct vx_value *params,
@@ -145,5 +156,10 @@ enum vx_code vx_authority_create(struct vx_authority *authority, const struct vx
 {
     struct vx_preset preset;
     VX_TRY(vx_read_preset(params, &preset, error));
-    return start(authority, &preset, error);
+    if (vx_is_unborn(authority)) {
+        if (!vx_authority_is_at_rest(authority))
+            return VX_WAIT;
+        vx_unborn_unload(authority);
+    }
+    return start(authority, &preset, false, error);
 }

@@ -15,7 +15,7 @@ struct vx_hub_figures vx_hub_measure(const struct vx_hub *hub)
     }
     for (const struct vx_authority *authority = hub->authorities; authority;
          authority = authority->hh.next) {
-        if (authority->state != VX_READY)
+        if (authority->state != VX_READY || authority->settings.unborn)
             continue;
         figures.docs++;
         figures.unsaved_bytes += authority->unsaved_bytes;

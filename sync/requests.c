@@ -7,6 +7,7 @@
 #include "sync/snapshots.h"
 #include "sync/stages.h"
 #include "sync/submit.h"
+#include "sync/unborn.h"
 
 static enum vx_code serve_checkpoint(struct vx_session *session, const struct vx_request *request)
 {
@@ -79,12 +80,13 @@ static enum vx_code find_method(struct vx_session *session, struct vx_str name,
 static enum vx_code await_document(struct vx_session *session, vx_server *server)
 {
     const struct vx_authority *authority = session->authority;
-    bool takes_missing = server == vx_serve_create;
-    bool takes_deleted = takes_missing || server == vx_serve_undelete || server == vx_serve_purge;
-    if (authority->state == VX_MISSING ? !takes_missing
-                                       : authority->state != VX_READY || !takes_deleted)
-        return vx_authority_ready(authority, &session->error);
-    return VX_OK;
+    bool takes_deleted =
+        server == vx_serve_create || server == vx_serve_undelete || server == vx_serve_purge;
+    bool is_served = vx_is_vacant(authority)
+                         ? server == vx_serve_create || server == vx_serve_stage_open ||
+                               (vx_is_unborn(authority) && vx_unborn_serves(session, server))
+                         : authority->state == VX_READY && takes_deleted;
+    return is_served ? VX_OK : vx_authority_ready(authority, &session->error);
 }
 
 static enum vx_code serve(struct vx_session *session, const struct vx_request *request)

@@ -186,7 +186,7 @@ void vx_session_leave(struct vx_session *session)
     stop_waiting(session);
     DL_DELETE2(authority->sessions, session, in_authority.prev, in_authority.next);
     authority->used_ms = vx_now_ms(session->hub);
-    session->hub->sweep_due |= authority->state != VX_READY;
+    session->hub->sweep_due |= authority->state != VX_READY || authority->settings.unborn;
     session->authority = NULL;
 }
 

@@ -10,6 +10,7 @@
 #include "sync/peers.h"
 #include "sync/stages.h"
 #include "sync/submit.h"
+#include "sync/unborn.h"
 
 enum vx_code vx_wrong_seq(struct vx_session *session, const struct vx_submit *submit)
 {
@@ -80,8 +81,10 @@ static void publish(struct vx_authority *authority, const struct vx_submit *subm
     struct vx_link link =
         restack(&peer->row, &submit->attempt, change->command_count ? authority->revision + 1 : 0);
     vx_peer_touch(authority, peer);
-    if (submit->stage)
+    if (submit->stage) {
         vx_stage_drop(authority, submit->stage);
+        vx_unborn_publish(authority);
+    }
     if (!change->command_count)
         return;
     vx_add_revision(authority, (struct vx_authorship){peer->row.number, submit->seq, link}, change,

@@ -8,7 +8,9 @@
 
 #include "doc/apply.h"
 #include "doc/pack.h"
+#include "sync/admin_log.h"
 #include "sync/rules.h"
+#include "sync/unborn.h"
 
 enum {
     MAX_STAGES = 16,
@@ -19,9 +21,27 @@ enum {
 static enum vx_code reply_with_stage(struct vx_session *session, const struct vx_request *request,
                                      const struct vx_stage *stage)
 {
-    vx_put_map(&session->hub->result, 1);
+    bool is_new = request->method->serve == vx_serve_stage_open && vx_is_unborn(session->authority);
+    vx_put_map(&session->hub->result, 1U + is_new);
+    if (is_new)
+        vx_put_bool(vx_key(&session->hub->result, "isNew"), true);
     vx_put_text(vx_key(&session->hub->result, "stage"), stage->id);
     return vx_reply(session, request);
+}
+
+/* Gives VX_OK once there is a document to open it in, be that unborn. */
+static enum vx_code await_place(struct vx_session *session, const struct vx_value *params)
+{
+    bool creates = false;
+    VX_TRY(vx_get_bool(params, "create", &creates, &session->error));
+    if (!creates || !vx_is_vacant(session->authority))
+        return vx_authority_ready(session->authority, &session->error);
+    VX_TRY(vx_session_require(session, VX_ADMIN, "create"));
+    VX_TRY(vx_await_logged(session, "stage.open", params));
+    if (vx_is_unborn(session->authority))
+        return VX_OK;
+    VX_TRY(vx_authority_conceive(session->authority, &session->error));
+    return VX_WAIT;
 }
 
 enum vx_code vx_serve_stage_open(struct vx_session *session, const struct vx_request *request)
@@ -30,6 +50,7 @@ enum vx_code vx_serve_stage_open(struct vx_session *session, const struct vx_req
     struct vx_host *host = session->hub->host;
     struct vx_stage *stage = NULL;
     unsigned count = 0;
+    VX_TRY(await_place(session, request->params));
     if (authority->upkeep.switching)
         return VX_WAIT;
     DL_COUNT(authority->stages, stage, count);

@@ -125,7 +125,7 @@ static enum vx_code prepare(struct vx_session *session, struct vx_submit *submit
     struct vx_authority *authority = session->authority;
     struct vx_errand *errand = &submit->attempt.errand;
     VX_TRY(vx_session_require(session, vx_deeds[errand->deed].role, vx_deeds[errand->deed].action));
-    if (authority->settings.deleted)
+    if (authority->settings.deleted && !authority->settings.unborn)
         return vx_authority_ready(authority, &session->error);
     if (authority->settings.frozen)
         VX_TRY(vx_session_require(session, VX_ADMIN, "the document is frozen, so an edit"));

@@ -72,7 +72,8 @@ static bool may_step(struct vx_authority *authority)
     struct vx_hub *hub = authority->hub;
     if (authority->upkeep.running)
         return false;
-    bool may = authority->state == VX_READY && !hub->stopping && vx_can_write(authority);
+    bool may = authority->state == VX_READY && !authority->settings.unborn && !hub->stopping &&
+               vx_can_write(authority);
     authority->upkeep.switching &= may;
     return may;
 }

@@ -95,7 +95,8 @@ static enum vx_code replace(struct vxc_edits_file *edits, struct vx_error *error
     if (edits->file < 0)
         return vx_file_error(error, "replace", edits->path);
     edits->size = edits->bytes.size;
-    return vx_publish_draft(edits->file, draft, edits->path, vx_buf_str(&edits->bytes), true, error);
+    return vx_publish_draft(edits->file, draft, edits->path, vx_buf_str(&edits->bytes), true,
+                            error);
 }
 
 static enum vx_code append(struct vxc_edits_file *edits, struct vx_error *error)

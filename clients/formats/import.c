@@ -1,4 +1,4 @@
-/* The course of an import: the document, its stage, each file, and the commit. */
+/* The course of an import: its stage, each file, and the commit. */
 #include "doc/announce.h"
 #include "doc/maps.h"
 #include "formats/import_parts.h"
@@ -6,29 +6,40 @@
 
 struct staging {
     struct vx_import import;
-    bool created;
     struct vx_answer opened;
     struct vx_buf params; /* {stage}, once it is open. */
 };
+
+/* What `info` would say of the lists of an empty document. */
+static enum vx_code make_empty_info(struct vx_answer *info, struct vx_error *error)
+{
+    struct vx_buf out = {0};
+    vx_put_map(&out, VX_LAYER_KINDS + VX_DOC_LISTS);
+    for (unsigned kind = 0; kind < VX_LAYER_KINDS + VX_DOC_LISTS; kind++)
+        vx_put_array(vx_key(&out, vx_list_name(kind)), 0);
+    info->bytes = out.bytes;
+    VX_TRY(vx_buf_check(&out, error));
+    return vx_value_parse(vx_buf_str(&out), &info->arena, &info->value, error);
+}
 
 static enum vx_code open_stage(struct staging *staging, struct vx_error *error)
 {
     struct vx_import *import = &staging->import;
     struct vx_job *job = import->job;
-    enum vx_code code = vx_job_ask(job, "stage.open", NULL, &staging->opened, error);
-    if (code == VX_NOT_FOUND) {
-        code = vx_job_ask(job, "create", NULL, NULL, error);
-        staging->created = code == VX_OK;
-        if (code == VX_OK || code == VX_EXISTS)
-            code = vx_job_ask(job, "stage.open", NULL, &staging->opened, error);
-    }
+    struct vx_buf params = {0};
+    vx_put_map(&params, 1);
+    vx_put_bool(vx_key(&params, "create"), true);
+    enum vx_code code = vx_job_ask(job, "stage.open", &params, &staging->opened, error);
+    vx_buf_free(&params);
     VX_TRY(code);
     struct vx_str stage = {0};
     VX_TRY(vx_get_name(&staging->opened.value, "stage", VX_REQUIRED, &stage, error));
     vx_put_map(&staging->params, 1);
     vx_put_str(vx_key(&staging->params, "stage"), stage);
     /* Only now, so that it lists all that the stage holds. The commit refuses later clashes. */
-    VX_TRY(vx_job_ask(job, "info", NULL, &import->info, error));
+    VX_TRY(vx_field(&staging->opened.value, "isNew")
+               ? make_empty_info(&import->info, error)
+               : vx_job_ask(job, "info", NULL, &import->info, error));
     VX_TRY(vx_layers_begin(import, error));
     import->upload = vx_upload_new(job, stage);
     return import->upload ? VX_OK : vx_out_of_memory(error);
@@ -93,30 +104,6 @@ static enum vx_code run(struct staging *staging, char *const *paths, struct vx_e
     return commit(staging, error);
 }
 
-/* The revision in a request's result, or -1. */
-static int64_t revision_after(struct vx_job *job, const char *method)
-{
-    struct vx_error ignored;
-    struct vx_answer answer = {0};
-    int64_t revision = -1;
-    if (vx_job_ask(job, method, NULL, &answer, &ignored) == VX_OK)
-        vx_get_int(&answer.value, "revision", VX_OPTIONAL, 0, INT64_MAX, &revision, &ignored);
-    vx_answer_free(&answer);
-    return revision;
-}
-
-/* A new document stays if anyone has written to it, even between the look and the deletion. */
-static void take_back(struct staging *staging)
-{
-    struct vx_job *job = staging->import.job;
-    struct vx_error ignored;
-    if (staging->params.size)
-        vx_job_ask(job, "stage.abort", &staging->params, NULL, &ignored);
-    if (staging->created && revision_after(job, "info") == 0)
-        vx_job_ask(job, revision_after(job, "delete") == 0 ? "purge" : "undelete", NULL, NULL,
-                   &ignored);
-}
-
 enum voxsync_code vx_import_files(struct vx_job *job, char *const *paths,
                                   struct voxsync_error *error)
 {
@@ -126,8 +113,8 @@ enum voxsync_code vx_import_files(struct vx_job *job, char *const *paths,
     vx_job_begin(job);
     enum vx_code code = run(&staging, paths, &cause);
     vx_upload_free(import->upload);
-    if (code != VX_OK)
-        take_back(&staging);
+    if (code != VX_OK && staging.params.size)
+        vx_job_ask(job, "stage.abort", &staging.params, NULL, &(struct vx_error){0});
     drop_kept(import);
     vx_blocksets_free(import->blocksets);
     vx_blocks_free(import->blocks);

@@ -20,7 +20,7 @@
 /* A block id is its blockset's slot, shifted by this, and a local id. */
 #define VX_SLOT_SHIFT 16
 
-/* Creates the document if need be, and removes it again after a failure. `paths` ends with NULL. */
+/* A missing document appears with the commit. `paths` ends with NULL. */
 enum voxsync_code vx_import_files(struct vx_job *job, char *const *paths,
                                   struct voxsync_error *error);
 

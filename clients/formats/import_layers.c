@@ -39,13 +39,17 @@ const char *vx_take_id(struct vx_import *import, unsigned kind, struct vx_str wa
     return NULL;
 }
 
+const char *vx_list_name(unsigned kind)
+{
+    return kind < VX_LAYER_KINDS ? vx_layer_kinds[kind].list : vx_lists[kind - VX_LAYER_KINDS].name;
+}
+
 enum vx_code vx_layers_begin(struct vx_import *import, struct vx_error *error)
 {
     for (unsigned kind = 0; kind < VX_LAYER_KINDS + VX_PROTECTIONS; kind++) {
-        const char *name = kind < VX_LAYER_KINDS ? vx_layer_kinds[kind].list
-                                                 : vx_lists[kind - VX_LAYER_KINDS].name;
         const struct vx_value *list = NULL;
-        VX_TRY(vx_get(&import->info.value, name, VX_REQUIRED, VX_ARRAY, &list, error));
+        VX_TRY(
+            vx_get(&import->info.value, vx_list_name(kind), VX_REQUIRED, VX_ARRAY, &list, error));
         for (uint32_t i = 0; kind != VX_LAYER_KINDS + VX_BLOCKS && i < list->size; i++) {
             struct vx_str id =
                 vx_field_str(&list->items[i], kind == VX_OBJECT_LAYER ? "name" : "id");

@@ -23,6 +23,8 @@ enum vx_code vx_import_patched(struct vx_import *import, const char *action, con
 /* import_layers.c. Gives `wanted`, with a suffix if it is taken, or NULL if memory ran out. It
  * lives as long as the import. `kind` is that of a layer, or VX_LAYER_KINDS plus that of a list. */
 const char *vx_take_id(struct vx_import *import, unsigned kind, struct vx_str wanted);
+/* The field of `info` for such a `kind`. */
+const char *vx_list_name(unsigned kind);
 /* Notes the ids that the document has. */
 enum vx_code vx_layers_begin(struct vx_import *import, struct vx_error *error);
 /* Replaces the layers of the file at hand by a template. */

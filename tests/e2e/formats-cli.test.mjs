@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import { chmodSync, lstatSync, mkdirSync, readFileSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
-import { startVoxsync } from "./cli/program.mjs";
 import { colorsOf, notesOf, startDesk } from "./formats/desk.mjs";
-import { SLOW_WORLD, TWO_DOTS } from "./formats/samples.mjs";
+import { TWO_DOTS } from "./formats/samples.mjs";
 import { readExport } from "./formats/vox.mjs";
 import { assertCells } from "./support/cells.mjs";
 import { addLayer, at, box, defineBlock, fill, shiftLayer, updateLayer } from "./support/commands.mjs";
@@ -57,31 +56,6 @@ test("a failed import leaves the document as it was, and no stage open", async (
     assert.match(outcome.stderr, cause);
   }
   assert.deepEqual(await doc.call("compact"), { revision: 1 });
-});
-
-test("an interrupted import removes the document that it has created", async (t) => {
-  const desk = await startDesk(t);
-  desk.write("slow.json", SLOW_WORLD);
-  const program = startVoxsync(t, desk.server, ["import", "a", "slow.json"]);
-  await desk.created("a");
-  program.child.kill("SIGINT");
-  assert.deepEqual(await program.end(), {
-    status: 1,
-    stdout: "",
-    stderr: "voxsync: interrupted; nothing has changed\n",
-  });
-  await desk.doc("a").call("create");
-});
-
-test("but not once somebody has written to that", async (t) => {
-  const desk = await startDesk(t);
-  desk.write("slow.json", SLOW_WORLD);
-  const program = startVoxsync(t, desk.server, ["import", "a", "slow.json"]);
-  await desk.created("a");
-  await desk.doc("a").submit(addLayer("mine"));
-  program.child.kill("SIGTERM");
-  assert.equal((await program.end()).status, 1);
-  assert.deepEqual(await desk.doc("a").call("compact"), { revision: 1 });
 });
 
 test("an export takes a snapshot, a revision, a box and a layer", async (t) => {

@@ -148,7 +148,7 @@ test("a page on another origin sends files under any name, gets them back, and c
 test("the child runs under limits without the token in its arguments, and stops when its client leaves", async (t) => {
   const desk = await startDesk(t);
   const upload = begin(desk, "a/import", SLOW_WORLD.length).end(SLOW_WORLD);
-  await desk.created("a");
+  await desk.staged("a");
   const [child] = childrenOf(desk);
   assert.deepEqual(readFileSync(`/proc/${child}/cmdline`, "utf8").split("\0"), [
     "voxsync",

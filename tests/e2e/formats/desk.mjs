@@ -23,10 +23,12 @@ export async function startDesk(t) {
     run,
     summary,
     doc,
-    created(name) {
-      const document = doc(name);
-      return eventually(() => document.call("info").catch(() => false), "the document");
-    },
+    /** Waits until an import has opened a stage in a new document, which changes how another is refused. */
+    staged: (name) =>
+      eventually(
+        () => doc(name).call("stage.abort", { stage: "none" }).catch(({ message }) => /no stage/.test(message)),
+        "the stage",
+      ),
     write: (file, bytes) => writeFileSync(path(file), bytes),
     /** Gives the document, with the import's `summary`. */
     async import(name, file, bytes, ...options) {
