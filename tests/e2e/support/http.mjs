@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { request } from "node:http";
 import { request as requestSecurely } from "node:https";
 import { buffer } from "node:stream/consumers";
+import { urlToHttpOptions } from "node:url";
 import { Refusal } from "./refusal.mjs";
 import { JSON_TEXT } from "./spellings.mjs";
 import { within } from "./wait.mjs";
@@ -23,9 +24,11 @@ const STATUS = {
 export async function exchange(server, method, path, { token, body, headers, agent = false } = {}) {
   const responded = new Promise((resolve, reject) => {
     const authorization = token === undefined ? {} : { authorization: `Bearer ${token}` };
-    const prefix = new URL(server.url).pathname.replace(/\/$/, "");
-    const options = { method, path: prefix + path, agent, ca: server.ca, headers: { ...authorization, ...headers } };
-    (server.ca ? requestSecurely : request)(server.url, options, resolve).on("error", reject).end(body);
+    // Given a URL as well, Node 18's https would ignore `path`.
+    const { hostname, port, pathname } = urlToHttpOptions(new URL(server.url));
+    const place = { hostname, port, path: pathname.replace(/\/$/, "") + path };
+    const options = { ...place, method, agent, ca: server.ca, headers: { ...authorization, ...headers } };
+    (server.ca ? requestSecurely : request)(options, resolve).on("error", reject).end(body);
   });
   const response = await within(responded, `${method} ${path}`);
   const received = await within(buffer(response), `the body of ${path}`);
