@@ -10,7 +10,7 @@
 struct vx_workers {
     uv_async_t finished;
     uv_mutex_t mutex;
-    uv_cond_t has_work;
+    struct vx_idler *idlers; /* The one that has waited least comes first. */
     struct vx_job *queued, *done;
     bool stopping;
     unsigned count;

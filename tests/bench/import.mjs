@@ -92,7 +92,7 @@ function repeatRegion(world, count) {
 export const hugeWorld = suiteOf(async ({ folder, daemon, step }, { quick }) => {
   if (NO_CORPUS) throw new Error(NO_CORPUS);
   const most = Math.ceil((quick ? 1e8 : 2 ** 31) / statSync(corpusPath(REGION)).size);
-  for (const count of [2, most]) {
+  for (const count of quick ? [2, most] : [2, 100, most]) {
     const world = repeatRegion(join(folder, `${count}`), count);
     const { voxels } = await step(`import ${count} regions`, "import", `w${count}`, world);
     const { layers } = await daemon.document(`w${count}`).call("info");

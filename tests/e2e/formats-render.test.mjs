@@ -153,7 +153,9 @@ test("a picture from above has north up, and shows tiles, colours and what lies 
 
 test("an isometric picture shows three sides in their own light, and the nearer voxel", async (t) => {
   const { desk } = await startScene(t, defineBlock(3, { color: "#00ff00" }), ["l", 0, 0, 0, 3, 0, 2, 2, 2, 1, 0]);
-  const picture = readPicture(await desk.export("a", "a.png"));
+  const bytes = await desk.export("a", "a.png");
+  assert.ok((await desk.export("a", "b.png")).equals(bytes));
+  const picture = readPicture(bytes);
   const [top, left, right] = [
     [104, 88],
     [88, 112],
