@@ -113,15 +113,15 @@ test("a page on another origin sends files under any name, gets them back, and c
   const page = await (await startBrowser(t)).newPage();
   await page.goto(await startSite(t));
   const ask = (path, { token = desk.server.token(), ...file } = {}) =>
-    page.evaluate(async ([url, token, { name, bytes, size }]) => {
+    page.evaluate(async ([url, bearer, { name, bytes, size }]) => {
       const body = name && new File([new Uint8Array(bytes ?? size)], name);
       const reply = await fetch(name ? `${url}?name=${encodeURIComponent(body.name)}` : url, {
         method: name ? "PUT" : "GET",
-        headers: { authorization: `Bearer ${token}` },
+        headers: { authorization: `Bearer ${bearer}` },
         body,
       });
-      const file = reply.headers.get("content-disposition");
-      return file ? { file, bytes: [...new Uint8Array(await reply.arrayBuffer())] } : reply.json();
+      const isFile = reply.headers.has("content-disposition");
+      return isFile ? { bytes: [...new Uint8Array(await reply.arrayBuffer())] } : reply.json();
     }, [`${desk.server.url}/v1/docs/${path}`, token, file]);
 
   let bytes = [...TWO_DOTS];

@@ -55,7 +55,8 @@ test("SIGINT says that nothing has changed", async (t) => {
   const program = await startSlowImport(t, desk);
   await assertMissing(desk, "a");
   program.child.kill("SIGINT");
-  assert.deepEqual(await program.end(), { status: 1, stdout: "", stderr: "voxsync: interrupted; nothing has changed\n" });
+  const stderr = "voxsync: interrupted; nothing has changed\n";
+  assert.deepEqual(await program.end(), { status: 1, stdout: "", stderr });
   await assertMissing(desk, "a");
   await assertImportsAtOnce(desk, "a");
 });

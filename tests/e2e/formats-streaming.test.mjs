@@ -30,8 +30,9 @@ function voxelMap(depth) {
 
 const runsOf = (edge) => (depth) => {
   const chunks = [];
-  scattered(depth, edge, (...[x, y, z]) => {
-    const valueOf = (i) => blockAt(x * edge + (i % edge), y * edge + (((i / edge) | 0) % edge), z * edge + ((i / edge ** 2) | 0));
+  scattered(depth, edge, (x, y, z) => {
+    const valueOf = (i) =>
+      blockAt(x * edge + (i % edge), y * edge + (((i / edge) | 0) % edge), z * edge + ((i / edge ** 2) | 0));
     chunks.push({ runs: times(edge ** 3, (i) => [1, valueOf(i)]).flat(), at: [x, y, z] });
   });
   const palette = times(BLOCKS, (i) => ({ block: i + 1 }));
