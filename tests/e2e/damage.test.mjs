@@ -44,7 +44,8 @@ const DAMAGE = {
   deleted: ({ file }) => rmSync(file),
   "replaced by another document's": ({ file, otherFile }) => writeFileSync(file, readFileSync(otherFile)),
   "given another document's chunk": swapChunk,
-  "written by a later version": ({ file, bytes }) => writeFileSync(file, bytes.with(VERSION_OFFSET, 2)),
+  "written by a later version": ({ file, bytes }) =>
+    writeFileSync(file, Buffer.from(bytes).fill(2, VERSION_OFFSET, VERSION_OFFSET + 1)),
 };
 
 for (const [how, damage] of Object.entries(DAMAGE)) {
