@@ -141,7 +141,9 @@ int vx_on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, v
     case LWS_CALLBACK_HTTP_FILE_COMPLETION:
         return lws_http_transaction_completed(wsi) == 0 ? 0 : -1;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return vx_socket_confirm(wsi);
+        return vx_socket_confirm(wsi, in);
+    case LWS_CALLBACK_RAW_ADOPT: /* After a CONNECT, which would stay open for ever. */
+        return -1;
     case LWS_CALLBACK_ESTABLISHED:
         return vx_socket_open(wsi);
     case LWS_CALLBACK_CLOSED:

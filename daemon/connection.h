@@ -72,7 +72,7 @@ lws_callback_function vx_on_event;
 void vx_connection_hear(void *context, const struct vx_news *news);
 
 /* socket.c. Those that give an int give what the callback should. */
-int vx_socket_confirm(struct lws *wsi);
+int vx_socket_confirm(struct lws *wsi, char *upgrade);
 int vx_socket_open(struct lws *wsi);
 void vx_socket_receive(struct vx_connection *connection, struct vx_str piece);
 void vx_socket_send(struct vx_connection *connection);

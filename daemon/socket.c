@@ -1,4 +1,6 @@
 /* A document's WebSocket. */
+#include <strings.h>
+
 #include "daemon/connection.h"
 
 #define SOCKET_PATH VX_DOCS_PATH "/"
@@ -16,9 +18,20 @@ static const char *doc_name(struct lws *wsi, char path[PATH_BYTES])
     return path + strlen(SOCKET_PATH);
 }
 
-int vx_socket_confirm(struct lws *wsi)
+int vx_socket_confirm(struct lws *wsi, char *upgrade)
 {
-    char path[PATH_BYTES];
+    char path[PATH_BYTES], wanted[sizeof "websocket"];
+    /* libwebsockets has refused any other protocol by now, and may have freed `upgrade`. */
+    if (lws_hdr_copy(wsi, wanted, sizeof wanted, WSI_TOKEN_UPGRADE) <= 0)
+        return -1;
+    /* It has no answer for "stay with HTTP/1.1", but does that if the name is then none it knows.
+     */
+    if (strcasecmp(wanted, "h2c") == 0) {
+        upgrade[0] = '-';
+        return 0;
+    }
+    if (strcasecmp(wanted, "websocket") != 0)
+        return -1;
     if (doc_name(wsi, path))
         return 0;
     struct vx_error error;

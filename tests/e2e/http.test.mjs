@@ -1,13 +1,16 @@
 // What is particular to HTTP.
 import assert from "node:assert/strict";
 import { Agent } from "node:http";
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { dot } from "./support/commands.mjs";
 import { startDocument } from "./support/document.mjs";
-import { http } from "./support/http.mjs";
+import { exchange, http } from "./support/http.mjs";
 import { refused } from "./support/refusal.mjs";
 import { startServer } from "./support/server.mjs";
 import { JSON_TEXT, MSGPACK } from "./support/spellings.mjs";
+import { within } from "./support/wait.mjs";
 
 test("/healthz needs no token", async (t) => {
   assert.deepEqual(await http(await startServer(t), "GET", "/healthz"), { status: "ok" });
@@ -50,4 +53,30 @@ test("one connection serves many requests, each under its own token", async (t) 
     await refused(doc.call("submit", { commands: [dot(9)] }, { agent, token: undefined }), "unauthorized");
     assert.equal((await doc.call("count", undefined, { agent })).total, x + 1);
   }
+});
+
+test("a client that offers HTTP/2, as curl --http2 does, is served with HTTP/1.1", async (t) => {
+  const doc = await startDocument(t);
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  t.after(() => agent.destroy());
+  const headers = { connection: "Upgrade, HTTP2-Settings", upgrade: "h2c", "http2-settings": "AAMAAABk" };
+  const options = { agent, headers, token: doc.server.token() };
+  assert.deepEqual(await http(doc.server, "GET", "/healthz", options), { status: "ok" });
+  assert.deepEqual(await doc.call("submit", { commands: [dot(0)] }, options), { revision: 2 });
+  assert.equal((await exchange(doc.server, "GET", "/sdk/voxsync.wasm", options)).status, 200);
+  await refused(http(doc.server, "GET", "/v1/docs/world/export", { agent, headers }), "unauthorized");
+  await refused(http(doc.server, "GET", "/v1/docs/world", options), "not-found");
+});
+
+test("a CONNECT and an unknown upgrade end their connections", async (t) => {
+  const server = await startServer(t);
+  const replyTo = (head) => {
+    const socket = connect(server.port, "127.0.0.1");
+    t.after(() => socket.destroy());
+    socket.write(`${head}\r\nHost: here\r\n\r\n`);
+    return within(text(socket), "the connection to end");
+  };
+  assert.equal(await replyTo(`CONNECT 127.0.0.1:${server.port} HTTP/1.1`), "");
+  const reply = await replyTo("GET /healthz HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: other");
+  assert.deepEqual(reply.match(/(?<=HTTP\/1\.[01] )\d+/g), ["403"]);
 });
