@@ -1,6 +1,7 @@
 #include "daemon/ports.h"
 
 #include "daemon/client_file.h"
+#include "daemon/web_reading.h"
 
 enum {
     READ_BYTES = 64 << 10,
@@ -42,8 +43,10 @@ static struct lws_vhost *start_library(struct vx_ports *ports, uv_loop_t *loop,
             LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
     /* libwebsockets sizes its tables by the limit on descriptors, so this comes first. */
     vx_lobby_open(&connections->lobby, limits);
-    ports->lws = lws_create_context(&info);
-    return ports->lws ? lws_create_vhost(ports->lws, &info) : NULL;
+    if (!(ports->lws = lws_create_context(&info)))
+        return NULL;
+    vx_web_reading_install(ports->lws);
+    return lws_create_vhost(ports->lws, &info);
 }
 
 /* On the port of the last run if that is free, so that a running `voxsync` finds its way back. */

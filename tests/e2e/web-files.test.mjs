@@ -1,14 +1,16 @@
 // The files that the daemon serves to browsers.
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { buildFolder, startServer } from "./support/server.mjs";
+import { times } from "./support/commands.mjs";
+import { binary, buildFolder, startServer } from "./support/server.mjs";
 import { within } from "./support/wait.mjs";
 
 const WASM = "/sdk/voxsync.wasm";
@@ -70,4 +72,26 @@ test("the server goes on after downloads that are dropped, pipelined or sent wit
     socket.resetAndDestroy();
   }
   assert.ok((await ask(server, WASM)).body.equals(onDisk(WASM)));
+});
+
+test("a slow download takes no descriptor but its socket, and fails if its file is replaced", async (t) => {
+  const wrapper = [];
+  const server = await startServer(t, { wrapper });
+  const [program, web] = [join(server.folder, "bin/voxsyncd"), join(server.folder, "share/voxsync/web")];
+  const large = randomBytes(32 << 20);
+  cpSync(binary("voxsyncd"), program);
+  mkdirSync(web, { recursive: true });
+  for (const name of ["large.txt", "next.txt"]) writeFileSync(join(web, name), large);
+  wrapper.push("sh", "-c", 'shift; exec "$0" "$@"', program);
+  await server.restart();
+
+  const descriptors = () => readdirSync(`/proc/${server.pid}/fd`).length;
+  const before = descriptors();
+  const begin = () => within(once(request(`${server.url}/large.txt`, { agent: false }).end(), "response"), "a head");
+  const responses = (await Promise.all(times(20, begin))).flat();
+  t.after(() => responses.forEach((response) => response.destroy()));
+  assert.ok(descriptors() - before < 30, `${descriptors() - before} descriptors for 20 downloads`);
+  assert.ok((await within(buffer(responses[0]), "the file")).equals(large));
+  renameSync(join(web, "next.txt"), join(web, "large.txt"));
+  await assert.rejects(within(buffer(responses[1]), "the end"), { code: "ECONNRESET" });
 });
