@@ -16,12 +16,17 @@ static bool belongs(char byte)
 size_t vx_credential_size(struct vx_str text)
 {
     size_t size = 0;
-    if (text.size < LEAST_BYTES ||
-        (memcmp(text.bytes, TOKEN_PREFIX, strlen(TOKEN_PREFIX)) != 0 &&
-         memcmp(text.bytes, VX_CODE_PREFIX, strlen(VX_CODE_PREFIX)) != 0))
+    if (text.size < LEAST_BYTES)
+        return 0;
+    bool is_token = memcmp(text.bytes, TOKEN_PREFIX, strlen(TOKEN_PREFIX)) == 0;
+    if (!is_token && memcmp(text.bytes, VX_CODE_PREFIX, strlen(VX_CODE_PREFIX)) != 0)
         return 0;
     while (size < text.size && belongs(text.bytes[size]))
         size++;
+    /* Names have "eyJ" too, as Casey Jones does. What is secret in a token follows a dot. */
+    const char *dot = memchr(text.bytes, '.', size);
+    if (is_token && (!dot || dot < text.bytes + LEAST_BYTES))
+        return 0;
     return size < LEAST_BYTES ? 0 : size;
 }
 

@@ -2,12 +2,14 @@
 import assert from "node:assert/strict";
 import { Agent } from "node:http";
 import { test } from "node:test";
+import { admin, auditOf } from "./access/support.mjs";
 import { JSON_LOG, events, logged, metrics } from "./ops/watch.mjs";
 import { dot, times } from "./support/commands.mjs";
 import { Document, startDocument } from "./support/document.mjs";
 import { exchange } from "./support/http.mjs";
 import { refused } from "./support/refusal.mjs";
 import { run, startServer } from "./support/server.mjs";
+import { eventually } from "./support/wait.mjs";
 
 const SLY = 'é" level=error\\\u202e\u2028';
 
@@ -50,6 +52,16 @@ test("no token reaches it, wherever a client puts one", async (t) => {
   await server.stop();
   assert.match(server.stderr, /level=debug event=rejected .*REDACTED/);
   for (const part of token.split(".")) assert.ok(!server.stderr.includes(part.slice(0, 12)), server.stderr);
+});
+
+test("a name that has the first letters of a token is not taken for one", async (t) => {
+  const doc = await startDocument(t, { flags: JSON_LOG });
+  for (const user of ["CaseyJones-3f9k2c7q1x", "HarveyJ.Fitzgerald-Smith"]) {
+    await doc.join({ token: doc.server.token({ user }) });
+    await refused(admin(doc.server, "readmit", { user }), "not-found", user);
+    assert.deepEqual((await auditOf(doc.server)).at(-1).params, { user });
+    await eventually(() => events(doc.server, "joined").some((event) => event.user === user), "the user's name");
+  }
 });
 
 test("a level leaves out what is below it, and a failure to start is an event too", async (t) => {
