@@ -85,11 +85,13 @@ void vx_authority_resume(struct vx_authority *authority)
 {
     vx_upkeep_step(authority);
     vx_explore_wake(authority);
-    struct vx_session *session = authority->waiting;
-    const struct vx_session *last = session ? session->in_waiting.prev : NULL;
-    /* A session that has to wait again goes to the back. Only a failure takes others out. */
-    for (struct vx_session *next = NULL; session && authority->waiting; session = next) {
-        next = session == last ? NULL : session->in_waiting.next;
+    struct vx_session *session = NULL, *next = NULL;
+    unsigned turns = 0;
+    /* A session that has to wait again goes to the back. No other can mark the end, as a
+     * revocation may take that one out. */
+    DL_COUNT2(authority->waiting, session, turns, in_waiting.next);
+    for (session = authority->waiting; turns-- && session && authority->waiting; session = next) {
+        next = session->in_waiting.next;
         if (!session->awaits_worker || vx_has_worker(authority))
             vx_session_resume(session);
     }
