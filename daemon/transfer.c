@@ -232,7 +232,7 @@ void vx_transfer_begin(struct vx_connection *connection, bool is_import, struct 
     }
     *transfer = (struct vx_transfer){
         .owner = &connection->owner->transfers, connection, .is_import = is_import, .file = -1};
-    if (prepare(transfer, document, grant->user, token) == VX_OK) {
+    if (prepare(transfer, document, vx_sharer_of(grant), token) == VX_OK) {
         DL_APPEND(transfer->owner->all, transfer);
         connection->transfer = transfer;
     } else {

@@ -110,6 +110,7 @@ static enum vx_code generated(struct vx_task *task)
     enum vx_code code = session->ended ? VX_OK : task->code;
     int64_t now_ms = vx_now_ms(task->hub), columns = (int64_t)exploring->columns;
     authority->writing = false;
+    vx_share_yield(session);
     charge(&authority->terrain_paid_ms, DOCUMENT_PER_SECOND, now_ms, columns);
     charge(&session->feed.terrain_paid_ms, CONNECTION_PER_SECOND, now_ms, columns);
     if (!session->ended && code == VX_OK && columns) {

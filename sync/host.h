@@ -33,6 +33,12 @@ struct vx_grant {
     char invite[VX_ID_BYTES + 1];    /* From which it comes, or empty. */
 };
 
+/* To whom limits apply. Whoever has an invite can become any number of users. */
+static inline const char *vx_sharer_of(const struct vx_grant *grant)
+{
+    return grant->invite[0] ? grant->invite : grant->user;
+}
+
 struct vx_job {
     void (*run)(struct vx_job *job);  /* On another thread, */
     void (*done)(struct vx_job *job); /* and then on the loop. */

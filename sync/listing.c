@@ -128,6 +128,7 @@ static enum vx_code listed(struct vx_task *task)
 enum vx_code vx_serve_list(struct vx_session *session, const struct vx_request *request)
 {
     struct listing *listing = NULL;
+    VX_TRY(vx_await_worker(session));
     VX_TRY(vx_session_task(session, VX_INPUT, sizeof *listing, list, listed, &listing));
     listing->request = *request;
     listing->grant = session->grant;

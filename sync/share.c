@@ -43,8 +43,7 @@ enum vx_code vx_share_join(struct vx_session *session, const struct vx_grant *gr
             (grant->role == VX_ADMIN || vx_is_scraper(grant) ? ADMINS_RESERVE : 0))
         return vx_fail(&session->error, VX_BUSY, "the server is full: it takes %d connections",
                        (int)hub->limits.connections);
-    /* Whoever has an invite can become any number of users. */
-    VX_TRY(find_share(session, grant->invite[0] ? grant->invite : grant->user, &share));
+    VX_TRY(find_share(session, vx_sharer_of(grant), &share));
     if (share->connections >= hub->limits.user_connections)
         return vx_fail(&session->error, VX_BUSY, "a user may have %d connections at a time",
                        (int)hub->limits.user_connections);
@@ -195,19 +194,26 @@ void vx_share_return_room(struct vx_session *session, unsigned rooms)
     }
 }
 
+#define MOVE_TO_BACK(list, links, owner)                                                           \
+    do {                                                                                           \
+        struct vx_session *own = NULL, *each = NULL, *later = NULL;                                \
+        DL_FOREACH_SAFE2(list, each, later, links.next) {                                          \
+            if (each->share == (owner)) {                                                          \
+                DL_DELETE2(list, each, links.prev, links.next);                                    \
+                DL_APPEND2(own, each, links.prev, links.next);                                     \
+            }                                                                                      \
+        }                                                                                          \
+        DL_CONCAT2(list, own, links.prev, links.next);                                             \
+    } while (0)
+
+/* Writers are resumed in the order of the first list, and explorers woken in that of the second. */
 void vx_share_yield(struct vx_session *session)
 {
     struct vx_authority *authority = session->authority;
-    struct vx_session *own = NULL, *waiting = NULL, *next = NULL;
     if (!authority)
         return;
-    DL_FOREACH_SAFE2(authority->waiting, waiting, next, in_waiting.next) {
-        if (waiting->share == session->share) {
-            DL_DELETE2(authority->waiting, waiting, in_waiting.prev, in_waiting.next);
-            DL_APPEND2(own, waiting, in_waiting.prev, in_waiting.next);
-        }
-    }
-    DL_CONCAT2(authority->waiting, own, in_waiting.prev, in_waiting.next);
+    MOVE_TO_BACK(authority->waiting, in_waiting, session->share);
+    MOVE_TO_BACK(authority->sessions, in_authority, session->share);
 }
 
 static void resume_lines(struct vx_share *share, struct vx_hub *hub)

@@ -64,7 +64,7 @@ void vx_share_return_worker(struct vx_session *session);
 void vx_share_ask_room(struct vx_session *session);
 void vx_share_return_room(struct vx_session *session, unsigned rooms);
 
-/* After a slow write: lets other users' sessions go first in the document. */
+/* After a slow write or new terrain: lets other users' sessions go first in the document. */
 void vx_share_yield(struct vx_session *session);
 
 /* Gives each user a new turn on the loop, and resumes those who have waited for it. */

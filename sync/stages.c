@@ -13,7 +13,8 @@
 #include "sync/unborn.h"
 
 enum {
-    MAX_STAGES = 16,
+    MAX_STAGES = 64,
+    MAX_FOR_A_USER = 16,
     LIFE_MS = 15 * 60 * 1000,
     UNSAVED_BYTES = 16 << 20,
 };
@@ -44,19 +45,29 @@ static enum vx_code await_place(struct vx_session *session, const struct vx_valu
     return VX_WAIT;
 }
 
+static enum vx_code check_room(struct vx_session *session)
+{
+    unsigned all = 0, own = 0;
+    for (const struct vx_stage *stage = session->authority->stages; stage; stage = stage->next) {
+        all++;
+        own += strcmp(vx_sharer_of(&stage->grant), vx_sharer_of(&session->grant)) == 0;
+    }
+    if (all < MAX_STAGES && own < MAX_FOR_A_USER)
+        return VX_OK;
+    return vx_fail(&session->error, VX_TOO_LARGE,
+                   "a document has at most %d open stages, and %d of one user", MAX_STAGES,
+                   MAX_FOR_A_USER);
+}
+
 enum vx_code vx_serve_stage_open(struct vx_session *session, const struct vx_request *request)
 {
     struct vx_authority *authority = session->authority;
     struct vx_host *host = session->hub->host;
     struct vx_stage *stage = NULL;
-    unsigned count = 0;
     VX_TRY(await_place(session, request->params));
     if (authority->upkeep.switching)
         return VX_WAIT;
-    DL_COUNT(authority->stages, stage, count);
-    if (count == MAX_STAGES)
-        return vx_fail(&session->error, VX_TOO_LARGE, "a document has at most %d open stages",
-                       MAX_STAGES);
+    VX_TRY(check_room(session));
     if (!(stage = calloc(1, sizeof *stage)))
         return vx_out_of_memory(&session->error);
     snprintf(stage->id, sizeof stage->id, "%016" PRIx64, host->random(host));

@@ -97,8 +97,7 @@ bool vx_has_worker(const struct vx_authority *authority)
 
 enum vx_code vx_await_worker(struct vx_session *session)
 {
-    if (session->authority)
-        VX_TRY(vx_share_await_worker(session));
+    VX_TRY(vx_share_await_worker(session));
     session->awaits_worker = session->authority && !vx_has_worker(session->authority);
     return session->awaits_worker ? VX_WAIT : VX_OK;
 }

@@ -3,8 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { addLayer, at, command, cube, dot, fill, heavyLayers, times } from "./support/commands.mjs";
 import { createDocument } from "./support/document.mjs";
+import { http } from "./support/http.mjs";
 import { startCapped } from "./support/memory.mjs";
 import { MSGPACK, padded } from "./support/spellings.mjs";
+import { FLAT, columns, startTerrain } from "./support/terrain.mjs";
 
 const MIB = 2 ** 20;
 
@@ -39,6 +41,31 @@ test("slow reads on many connections leave another user a worker", async (t) => 
   const waiting = greedy.filter((peer) => peer.all("response").length === 0).length;
   assert.ok(waiting > 10, `only ${waiting} of the greedy user's reads were overtaken`);
   Promise.allSettled(answers);
+  hangUp(greedy);
+});
+
+test("listing the documents takes one of a user's workers too", async (t) => {
+  const doc = await start(t);
+  await doc.submit(fill("ground", cube(0, 200), 1, { shape: "ellipsoid" }));
+  const greedy = await crowd(doc, 12);
+  const turn = { commands: [command("position-rebased", "ground", { position: at(1, 1, 1) })], dryRun: true };
+  const answers = greedy.map((peer) => peer.call("submit", turn));
+  await Promise.any(answers);
+  await http(doc.server, "GET", "/v1/docs", { token: doc.server.token({ user: "greedy", role: "editor" }) });
+  const waiting = greedy.filter((peer) => peer.all("response").length === 0).length;
+  assert.ok(waiting < 6, `it overtook ${waiting} of that user's reads`);
+  await Promise.all(answers);
+});
+
+test("a viewer who explores on many connections leaves another user every other tile", async (t) => {
+  const doc = await startTerrain(t, FLAT);
+  const explore = (user, area) => doc.greet({ token: doc.server.token({ user, role: "viewer" }), area });
+  doc.server.token({ user: "modest", role: "viewer" });
+  const greedy = await Promise.all(times(12, (index) => explore("greedy", columns(64 * index, 0, 64))));
+  await Promise.all(greedy.map((peer) => peer.message("welcome")));
+  const modest = await explore("modest", columns(0, -64, 16));
+  const passed = (await modest.message("synced")).revision - modest.welcome.revision;
+  assert.ok(passed < 40, `${passed} tiles were generated until the modest user had four`);
   hangUp(greedy);
 });
 

@@ -4,13 +4,14 @@ import { Agent, request } from "node:http";
 import { getPriority } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { redeem } from "./access/support.mjs";
 import { colorsOf, startDesk } from "./formats/desk.mjs";
 import { SLOW_WORLD, TWO_DOTS } from "./formats/samples.mjs";
 import { startBrowser, startSite } from "./sdk/browser.mjs";
 import { assertCells } from "./support/cells.mjs";
 import { box, fill, times } from "./support/commands.mjs";
 import { createDocument } from "./support/document.mjs";
-import { exchange, outcomeOf } from "./support/http.mjs";
+import { exchange, http, outcomeOf } from "./support/http.mjs";
 import { eventually } from "./support/wait.mjs";
 
 const send = ({ server }, method, path, options) =>
@@ -180,4 +181,15 @@ test("one user cannot take all places, and a restart ends what is under way", as
   mkdirSync(join(desk.server.data, "transfers/left by a crash"));
   await desk.server.start();
   assert.deepEqual(transfers(desk), []);
+});
+
+test("the guests of one invite have one user's room for imports and exports", async (t) => {
+  const desk = await startDesk(t);
+  const doc = await createDocument(t, desk.server, "a");
+  const { code } = await doc.call("invite.create", { role: "editor", ttl: 600 });
+  const tokens = (await Promise.all(times(5, () => redeem(desk.server, { code })))).map(({ token }) => token);
+  for (const token of tokens.slice(1)) begin(desk, "a/import", 2 ** 22, token).write(Buffer.alloc(2 ** 21));
+  await eventually(() => transfers(desk).length === 4, "four uploads");
+  await assert.rejects(http(desk.server, "GET", "/v1/docs/a/export?format=vox", { token: tokens[0] }), { code: "busy" });
+  await put(desk, "b/import", TWO_DOTS);
 });

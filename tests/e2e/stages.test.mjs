@@ -115,7 +115,7 @@ test("a stage belongs to the editor who opened it", async (t) => {
   assertCells(await doc.cells(), { "0,0,0": "1/0" });
 });
 
-test("a document has at most 16 stages, which end with an abort and with the server", async (t) => {
+test("a user has at most 16 stages in a document, which end with an abort and with the server", async (t) => {
   const doc = await startDocument(t);
   const [first, second] = await Promise.all(times(16, (x) => stageWith(doc, dot(x))));
   await refused(stageWith(doc), "too-large");
@@ -126,4 +126,11 @@ test("a document has at most 16 stages, which end with an abort and with the ser
   await Promise.all(times(16, (x) => stageWith(doc, dot(x))));
   await refused(second("commit"), "not-found");
   assert.equal(await doc.revision(), 1);
+});
+
+test("one user's stages leave room for others, up to 64 in a document", async (t) => {
+  const doc = await startDocument(t);
+  const open = (user) => doc.call("stage.open", {}, { token: doc.server.token({ user, role: "editor" }) });
+  for (const user of ["ada", "bob", "cy", "di"]) await Promise.all(times(16, () => open(user)));
+  await refused(open("eve"), "too-large", "64 open stages");
 });
