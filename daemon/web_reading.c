@@ -10,6 +10,7 @@ struct download {
     char path[];
 };
 
+/* NOLINTBEGIN(readability-non-const-parameter): the library sets the type. */
 static lws_fop_fd_t begin(const struct lws_plat_file_ops *operations, const char *path,
                           const char *inner_path, lws_fop_flags_t *flags)
 {
@@ -25,6 +26,7 @@ static lws_fop_fd_t begin(const struct lws_plat_file_ops *operations, const char
     memcpy(download->path, path, size);
     return &download->file;
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 static int end(lws_fop_fd_t *file)
 {

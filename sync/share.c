@@ -1,5 +1,6 @@
 #include "sync/share.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include <utlist.h>
@@ -194,16 +195,16 @@ void vx_share_return_room(struct vx_session *session, unsigned rooms)
     }
 }
 
-#define MOVE_TO_BACK(list, links, owner)                                                           \
+#define MOVE_TO_BACK(list, owner, prev, next)                                                      \
     do {                                                                                           \
         struct vx_session *own = NULL, *each = NULL, *later = NULL;                                \
-        DL_FOREACH_SAFE2(list, each, later, links.next) {                                          \
+        DL_FOREACH_SAFE2(list, each, later, next) {                                                \
             if (each->share == (owner)) {                                                          \
-                DL_DELETE2(list, each, links.prev, links.next);                                    \
-                DL_APPEND2(own, each, links.prev, links.next);                                     \
+                DL_DELETE2(list, each, prev, next);                                                \
+                DL_APPEND2(own, each, prev, next);                                                 \
             }                                                                                      \
         }                                                                                          \
-        DL_CONCAT2(list, own, links.prev, links.next);                                             \
+        DL_CONCAT2(list, own, prev, next);                                                         \
     } while (0)
 
 /* Writers are resumed in the order of the first list, and explorers woken in that of the second. */
@@ -212,8 +213,8 @@ void vx_share_yield(struct vx_session *session)
     struct vx_authority *authority = session->authority;
     if (!authority)
         return;
-    MOVE_TO_BACK(authority->waiting, in_waiting, session->share);
-    MOVE_TO_BACK(authority->sessions, in_authority, session->share);
+    MOVE_TO_BACK(authority->waiting, session->share, in_waiting.prev, in_waiting.next);
+    MOVE_TO_BACK(authority->sessions, session->share, in_authority.prev, in_authority.next);
 }
 
 static void resume_lines(struct vx_share *share, struct vx_hub *hub)
@@ -252,6 +253,7 @@ void vx_shares_tick(struct vx_hub *hub, int64_t now_ms)
     struct vx_share *share = NULL, *next = NULL;
     HASH_ITER(hh, hub->shares.all, share, next) {
         if (!share->sessions && !share->prev && now_ms - share->allowed_ms >= BURST_MS) {
+            assert((share == hub->shares.all) == !share->hh.prev);
             HASH_DEL(hub->shares.all, share);
             free(share);
         }

@@ -11,7 +11,8 @@ import { FLAT, columns, startTerrain } from "./support/terrain.mjs";
 const MIB = 2 ** 20;
 
 const start = async (t) => createDocument(t, await startCapped(t), "world");
-const join = (doc, user, socket) => doc.join({ token: doc.server.token({ user, role: "editor" }), area: "none", socket });
+const join = (doc, user, socket) =>
+  doc.join({ token: doc.server.token({ user, role: "editor" }), area: "none", socket });
 const crowd = (doc, count, socket) => Promise.all(times(count, () => join(doc, "greedy", socket)));
 const hangUp = (peers) => peers.forEach(({ socket }) => socket.terminate());
 
@@ -76,7 +77,8 @@ test("a flood of small edits on many connections gets one user's turns on the lo
   const frames = [...greedy, modest].map((_, index) => MSGPACK.encode(submits(1000 * index)));
   // All frames are there before the server reads the first.
   process.kill(doc.server.pid, "SIGSTOP");
-  await Promise.all([...greedy, modest].map(({ socket }, index) => new Promise((sent) => socket.send(frames[index], sent))));
+  const send = ({ socket }, index) => new Promise((sent) => socket.send(frames[index], sent));
+  await Promise.all([...greedy, modest].map(send));
   process.kill(doc.server.pid, "SIGCONT");
   await Promise.all([...greedy, modest].map((peer) => peer.settle(1000)));
   const { revision } = modest.all("ack").at(-1);

@@ -11,7 +11,7 @@ import { startBrowser, startSite } from "./sdk/browser.mjs";
 import { assertCells } from "./support/cells.mjs";
 import { box, fill, times } from "./support/commands.mjs";
 import { createDocument } from "./support/document.mjs";
-import { exchange, http, outcomeOf } from "./support/http.mjs";
+import { exchange, outcomeOf } from "./support/http.mjs";
 import { eventually } from "./support/wait.mjs";
 
 const send = ({ server }, method, path, options) =>
@@ -190,6 +190,6 @@ test("the guests of one invite have one user's room for imports and exports", as
   const tokens = (await Promise.all(times(5, () => redeem(desk.server, { code })))).map(({ token }) => token);
   for (const token of tokens.slice(1)) begin(desk, "a/import", 2 ** 22, token).write(Buffer.alloc(2 ** 21));
   await eventually(() => transfers(desk).length === 4, "four uploads");
-  await assert.rejects(http(desk.server, "GET", "/v1/docs/a/export?format=vox", { token: tokens[0] }), { code: "busy" });
+  await assert.rejects(put(desk, "a/import", TWO_DOTS, { token: tokens[0] }), { code: "busy" });
   await put(desk, "b/import", TWO_DOTS);
 });
