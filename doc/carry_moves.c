@@ -69,8 +69,8 @@ static enum vx_code find_in(const struct vx_doc *doc, uint32_t handle, struct vx
 static enum vx_code hold_object(struct moves *moves, struct vx_layer *source, struct vx_row leaving)
 {
     const struct vx_doc *doc = moves->carry->doc;
-    for (struct vx_layer *goal = moves->to->layers; goal < moves->to->layers + moves->to->count;
-         goal++) {
+    for (uint32_t i = 0; i < moves->to->count; i++) {
+        struct vx_layer *goal = &moves->to->layers[i];
         struct vx_row arriving, earlier, present, in_the_way;
         if (goal->kind != VX_OBJECT_LAYER)
             continue;

@@ -206,8 +206,8 @@ static enum vx_code find_blame(struct inquiry *inquiry)
                         work->error));
     VX_TRY(vx_query_cell(&query, named, position, &shown, &cell));
     /* Any of the layers may be the one that last had a voxel where there is air. */
-    for (const struct vx_layer *layer = query.doc->layers;
-         layer < query.doc->layers + query.doc->layer_count; layer++) {
+    for (uint32_t i = 0; i < query.doc->layer_count; i++) {
+        const struct vx_layer *layer = &query.doc->layers[i];
         struct vx_spot spot = {layer->handle, vx_cube(vx_sub(position, vx_layer_shift(layer)), 1)};
         if (vx_query_shows(cell == VX_AIR ? named : shown, layer))
             vx_buf_append(&inquiry->spots, &spot, sizeof spot);

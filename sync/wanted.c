@@ -67,8 +67,8 @@ void vx_want_area(struct vx_buf *wanted, const struct vx_doc *doc, const struct 
 {
     /* What is added then lies apart from all that is there. */
     clip(wanted, doc, from);
-    for (const struct vx_layer *layer = doc->layers;
-         layer < doc->layers + doc->count && layer->kind != VX_OBJECT_LAYER; layer++) {
+    for (uint32_t at = 0; at < doc->count && doc->layers[at].kind != VX_OBJECT_LAYER; at++) {
+        const struct vx_layer *layer = &doc->layers[at];
         struct vx_box more[VX_BOX_SIDES];
         for (size_t i = vx_box_minus(vx_area_keys(to, layer), vx_area_keys(from, layer), more);
              i-- > 0;)

@@ -289,7 +289,7 @@ static void run(struct vx_str input)
 #define ASK(method, params) "{'type':'request','id':1,'method':'" method "','params':{" params "}}"
 #define PROTECT(fields) "{'action':'protection-defined','protection':{" fields "}}"
 
-/* Each script follows the furniture. */
+/* NULL ends a script. Each runs on a furnished document, and on an empty one. */
 static const char *const lines[] = {
     CALL("info", ""),
     ASK("get", "'position':" AT(1) ",'layerId':'a'"),
@@ -373,11 +373,12 @@ static const char *const lines[] = {
 static void make_seeds(void)
 {
     struct vx_buf seed = {0};
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        if (!seed.size)
+    for (size_t i = 0; i < 2 * COUNT_OF(lines); i++) {
+        const char *line = lines[i % COUNT_OF(lines)];
+        if (!seed.size && i < COUNT_OF(lines))
             print_furniture(&seed);
-        if (lines[i])
-            print(&seed, "%s\n", lines[i]);
+        if (line)
+            print(&seed, "%s\n", line);
         else
             sow_in_both_spellings(&seed);
     }

@@ -75,7 +75,8 @@ static enum vx_code cut_out(const struct vx_query *query, struct vx_doc *excerpt
     VX_TRY(vx_layer_write(excerpt->layers, &(struct vx_layer_fields){.visible = true},
                           query->work->error));
     excerpt->lists[VX_BLOCKS] = vx_table_retain(&doc->lists[VX_BLOCKS]);
-    for (const struct vx_layer *layer = doc->layers; layer < doc->layers + doc->count; layer++) {
+    for (uint32_t at = 0; at < doc->count; at++) {
+        const struct vx_layer *layer = &doc->layers[at];
         struct vx_blit blit = {layer->chunks,
                                vx_layer_local(layer, box),
                                {.offset = layer->fields.position},
