@@ -217,6 +217,9 @@ int vx_http_receive(struct vx_connection *connection, struct vx_str piece, bool 
         return -1;
     connection->has_body = is_last;
     connection->is_unread = !is_last;
+    /* An answer may take any time, but libwebsockets ends its wait only for a body with bytes. */
+    if (is_last)
+        lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
     if (connection->transfer)
         vx_transfer_receive(connection->transfer, piece, is_last);
     else
@@ -274,7 +277,6 @@ static int await_body(struct vx_connection *connection, unsigned limit)
         vx_transfer_end(connection->transfer);
         connection->transfer = NULL;
     } else if (size == 0 && !(is_post && has_length)) {
-        lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
         vx_http_receive(connection, (struct vx_str){0}, true);
         /* libwebsockets takes whatever follows a POST or PUT without a length for its body. */
         connection->is_unread = is_post || lws_hdr_total_length(wsi, WSI_TOKEN_PUT_URI);

@@ -2,7 +2,9 @@
 // by side, and the file's name makes it start first.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { createConnection } from "node:net";
 import { describe, test } from "node:test";
+import { badDisk } from "./ops/bad-disk.mjs";
 import { dot } from "./support/commands.mjs";
 import { startDocument } from "./support/document.mjs";
 import { refused } from "./support/refusal.mjs";
@@ -14,6 +16,23 @@ describe("quiet sockets", { concurrency: true }, () => {
   test("a socket that sends no hello is closed", async (t) => {
     const peer = await (await startDocument(t)).connect();
     await refused(peer.ending(), "invalid", "hello");
+  });
+
+  test("a call that waits for the disk outlasts one whose body never comes, with a body or without", async (t) => {
+    const disk = badDisk(t);
+    const doc = await startDocument(t, { env: disk.env });
+    disk.turn("hang");
+    const calls = Promise.allSettled([doc.call("checkpoint"), doc.call("checkpoint", {})]);
+    try {
+      await doc.revision();
+      const stalled = createConnection(doc.server.port, "127.0.0.1").on("error", () => {}).resume();
+      const token = `Authorization: Bearer ${doc.server.token()}`;
+      stalled.write(`POST /v1/docs/world/info HTTP/1.1\r\nHost: a\r\n${token}\r\nContent-Length: 9\r\n\r\n`);
+      await within(new Promise((resolve) => stalled.on("close", resolve)), "the server to hang up");
+    } finally {
+      disk.mend("hang");
+    }
+    assert.deepEqual((await calls).map(({ value, reason }) => value ?? reason), [{ revision: 1 }, { revision: 1 }]);
   });
 
   test("a silent peer is pinged, and stays only if it answers", async (t) => {
