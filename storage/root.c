@@ -118,6 +118,8 @@ enum vx_code vx_read_root(const struct vx_value *root, struct vx_doc *doc, struc
     for (uint32_t i = 0; i < root->items[2].size; i++) {
         struct vx_layer layer = {0};
         enum vx_code code = read_layer(&root->items[2].items[i], &layer, work);
+        if (code == VX_OK && (!layer.handle || vx_doc_layer_by_handle(doc, layer.handle)))
+            code = vx_fail(work->error, VX_INVALID, "a layer has no handle of its own");
         if (code == VX_OK)
             code = vx_doc_insert(doc, &layer, work->error);
         vx_layer_release(&layer);

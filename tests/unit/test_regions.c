@@ -309,6 +309,18 @@ TEST(a_pointer_off_its_grid_or_with_a_summary_beyond_its_part_is_refused)
                       node->summary);
 }
 
+TEST(a_layer_without_a_handle_of_its_own_is_refused)
+{
+    for (uint32_t handle = 0; handle < 2; handle++) {
+        saved_tear_down(NULL);
+        saved_set_up(NULL);
+        submit(document, ADD_LAYER("a") "," ADD_LAYER("b"));
+        document->doc->layers[1].handle = handle;
+        saved_save();
+        assert_fails(saved_try_reopen(), &saved.error, VX_STORAGE, "no handle of its own");
+    }
+}
+
 TEST(a_page_in_the_wrong_place_ends_a_walk)
 {
     struct vx_work work = work_on(document);
@@ -400,6 +412,7 @@ int main(void)
         SAVED_TEST(the_cache_gives_no_record_as_another_kind),
         SAVED_TEST(a_node_that_does_not_add_up_to_its_pointer_is_refused),
         SAVED_TEST(a_pointer_off_its_grid_or_with_a_summary_beyond_its_part_is_refused),
+        SAVED_TEST(a_layer_without_a_handle_of_its_own_is_refused),
         SAVED_TEST(a_page_in_the_wrong_place_ends_a_walk),
         SAVED_TEST(a_damaged_chunk_refuses_edits_and_spares_its_neighbours),
         SAVED_TEST(a_truncated_or_missing_file_is_refused),
