@@ -35,7 +35,8 @@ void vx_publish_generation(struct vx_authority *authority, struct vx_doc **doc,
     authority->doc = *doc;
     *doc = NULL;
     vx_checkpoint_settle(authority);
-    vx_add_revision(authority, (struct vx_authorship){.link = {authority->edited_revision, true}},
+    vx_add_revision(authority,
+                    (struct vx_authorship){.link = {authority->edited_revision, .continues = true}},
                     change, root, weight);
 }
 

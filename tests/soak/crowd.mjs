@@ -3,10 +3,15 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Random } from "../e2e/support/random.mjs";
 
+/** A run goes on after fewer, so that one failure does not hide what else it would show. */
+const MOST_FAILURES = 20;
+
 export class Crowd {
   random = new Random();
   /** How often each deed was done. */
   counts = {};
+  /** The names of those that failed. */
+  failures = [];
   /** Each {doc, revision, digest}, as the server gave it at the time. */
   sightings = [];
   #ending = new AbortController();
@@ -22,8 +27,15 @@ export class Crowd {
   }
 
   async count(name, deed) {
-    await deed;
-    this.counts[name] = (this.counts[name] ?? 0) + 1;
+    const startMs = performance.now();
+    try {
+      await deed;
+      this.counts[name] = (this.counts[name] ?? 0) + 1;
+    } catch (error) {
+      const seconds = ((performance.now() - startMs) / 1000).toFixed(1);
+      console.log(`${new Date().toISOString()}: one of the ${name} failed after ${seconds} s`, error);
+      if (this.failures.push(name) >= MOST_FAILURES) throw error;
+    }
   }
 
   every(ms, step) {

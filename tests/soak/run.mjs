@@ -77,5 +77,6 @@ test(`a soak of ${minutes} minutes`, async (t) => {
   console.log(`${editors.length} replicas and ${crowd.sightings.length} earlier digests agree, also after a restart`);
 
   console.log(gauge.summary());
+  assert.deepEqual(crowd.failures, []);
   if (!options["ignore-memory"]) gauge.assertFlat();
 });
