@@ -116,6 +116,9 @@ static int on_session_event(struct vx_connection *connection, enum lws_callback_
     case LWS_CALLBACK_SERVER_WRITEABLE:
         vx_connection_wake(connection);
         return connection->is_closing ? -1 : 0;
+    case LWS_CALLBACK_TIMER:
+        vx_socket_close(connection);
+        return 0;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
         connection->is_closing = true;
         return 0;

@@ -35,10 +35,13 @@ struct vx_connection {
     struct vx_session *session;
     char address[INET6_ADDRSTRLEN]; /* The client's. */
     bool is_socket, is_due, is_paused;
-    bool is_closing; /* Of a socket. */
+    bool is_unread; /* A frame or a body has not all arrived. */
+    /* Of a socket: */
+    enum lws_close_status close_status; /* Once its last frame is sent. */
+    bool is_closing;
     /* Of an HTTP request: */
     enum vx_spelling spelling;
-    bool has_body, is_unread;
+    bool has_body;
     bool is_download, is_scrape;
     struct vx_transfer *transfer; /* Of an import or an export. */
     bool has_sent_head, has_replied;
@@ -76,6 +79,7 @@ int vx_socket_confirm(struct lws *wsi, char *upgrade);
 int vx_socket_open(struct lws *wsi);
 void vx_socket_receive(struct vx_connection *connection, struct vx_str piece);
 void vx_socket_send(struct vx_connection *connection);
+void vx_socket_close(struct vx_connection *connection);
 
 /* http.c */
 int vx_http_start(struct lws *wsi, struct vx_str path);

@@ -1,12 +1,14 @@
 /* A document's WebSocket. */
 #include <strings.h>
+#include <sys/ioctl.h>
 
 #include "daemon/connection.h"
 
 #define SOCKET_PATH VX_DOCS_PATH "/"
 
 enum {
-    PATH_BYTES = 1024
+    PATH_BYTES = 1024,
+    LINGER_US = 2000000,
 };
 
 /* The name in the path, or NULL if it is no document's path. */
@@ -54,8 +56,9 @@ int vx_socket_open(struct lws *wsi)
 void vx_socket_receive(struct vx_connection *connection, struct vx_str piece)
 {
     struct lws *wsi = connection->wsi;
+    connection->is_unread = !lws_is_final_fragment(wsi);
     vx_session_receive(connection->session, lws_frame_is_binary(wsi) ? VX_MSGPACK : VX_JSON, piece,
-                       lws_is_final_fragment(wsi));
+                       !connection->is_unread);
     if (!vx_session_wants_input(connection->session))
         vx_connection_wake(connection);
 }
@@ -68,10 +71,26 @@ static enum lws_close_status close_status(enum vx_code code)
                                : LWS_CLOSE_STATUS_UNEXPECTED_CONDITION;
 }
 
+void vx_socket_close(struct vx_connection *connection)
+{
+    if (connection->is_closing)
+        return;
+    connection->is_closing = true;
+    lws_close_reason(connection->wsi, connection->close_status, NULL, 0);
+    lws_callback_on_writable(connection->wsi);
+}
+
+static bool is_still_sending(const struct vx_connection *connection)
+{
+    int waiting = 0;
+    return connection->is_unread ||
+           (ioctl(lws_get_socket_fd(connection->wsi), FIONREAD, &waiting) == 0 && waiting);
+}
+
 void vx_socket_send(struct vx_connection *connection)
 {
     struct lws *wsi = connection->wsi;
-    if (connection->is_closing)
+    if (connection->is_closing || connection->close_status)
         return;
     struct vx_output output = vx_connection_output(connection);
     if (output.frame.size &&
@@ -80,8 +99,11 @@ void vx_socket_send(struct vx_connection *connection)
         connection->is_closing = true;
         lws_set_timeout(wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
     } else if (output.is_last) {
-        connection->is_closing = true;
-        lws_close_reason(wsi, close_status(output.code), NULL, 0);
-        lws_callback_on_writable(wsi);
+        connection->close_status = close_status(output.code);
+        /* Closing on unread bytes resets the connection, and the peer could lose the error. */
+        if (is_still_sending(connection))
+            lws_set_timer_usecs(wsi, LINGER_US);
+        else
+            vx_socket_close(connection);
     }
 }
