@@ -283,12 +283,8 @@ static enum vx_code settle_name(struct vx_carry *carry, const struct vx_layer *f
     return vx_make_name_unique(carry->doc, layer, error);
 }
 
-static enum vx_code carry_all(struct vx_carry *carry, const struct vx_doc *from,
-                              const struct vx_doc *to)
+static enum vx_code carry_all(struct vx_carry *carry, struct vx_doc *from, const struct vx_doc *to)
 {
-    for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++)
-        VX_TRY(vx_carry_entries(carry, kind, &carry->doc->lists[kind], &from->lists[kind],
-                                &to->lists[kind]));
     for (uint32_t i = 0; i < from->count; i++)
         if (!vx_doc_twin(to, from->layers[i].handle, i))
             VX_TRY(remove_layer(carry, &from->layers[i], i));
@@ -299,6 +295,13 @@ static enum vx_code carry_all(struct vx_carry *carry, const struct vx_doc *from,
     }
     for (uint32_t i = 0; i < to->count; i++)
         VX_TRY(settle_name(carry, vx_doc_twin(from, to->layers[i].handle, i), &to->layers[i]));
+    /* Voxels use blocks, and blocks use blocksets, so they are carried over in that order. */
+    for (unsigned kind = 0; kind < VX_DOC_LISTS; kind++) {
+        if (!carry->forces)
+            VX_TRY(vx_hold_used(carry, kind, from, to));
+        VX_TRY(vx_carry_entries(carry, kind, &carry->doc->lists[kind], &from->lists[kind],
+                                &to->lists[kind]));
+    }
     return VX_OK;
 }
 

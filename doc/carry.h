@@ -2,7 +2,8 @@
  *
  * From the version after a step to the one before it, that undoes the step. It spares later work: a
  * cell, field or entry that no longer is as `from` has it is left alone, and so is a layer that
- * others have built in. Cells are followed through moves and rebases of their layer.
+ * others have built in, or a block that they have built with. Cells are followed through moves and
+ * rebases of their layer.
  */
 #pragma once
 
@@ -80,6 +81,11 @@ enum vx_code vx_carry_voxels(struct vx_carry *carry, struct vx_layer *layer,
 /* carry_moves.c: takes the moves that could be carried over only by half out of two owned versions.
  */
 enum vx_code vx_hold_moves(struct vx_carry *carry, struct vx_doc *from, struct vx_doc *to);
+
+/* carry_uses.c: takes the entries that are to go, but have more uses than in `to`, out of the owned
+ * `from`, so that they stay. */
+enum vx_code vx_hold_used(struct vx_carry *carry, enum vx_list_kind kind, struct vx_doc *from,
+                          const struct vx_doc *to);
 
 /* carry_entries.c */
 enum vx_code vx_carry_entries(struct vx_carry *carry, enum vx_list_kind kind,

@@ -109,6 +109,9 @@ static enum vx_code narrow(struct vx_part **from, struct vx_part **to, struct vx
 
 enum vx_code vx_carry_narrow(struct vx_doc **from, struct vx_doc **to, struct vx_work *work)
 {
+    /* Whether a block has gained voxels is told from all that it had. */
+    if (!vx_table_same(&(*from)->lists[VX_BLOCKS], &(*to)->lists[VX_BLOCKS]))
+        return VX_OK;
     VX_TRY(vx_doc_own(from, work));
     VX_TRY(vx_doc_own(to, work));
     for (uint32_t i = 0; i < (*to)->layer_count; i++) {

@@ -249,13 +249,18 @@ enum vx_code vx_get_row_id(enum vx_list_kind kind, const struct vx_value *map, c
     return id->bytes ? VX_OK : vx_out_of_memory(error);
 }
 
+uint32_t vx_block_of_row_id(struct vx_str id)
+{
+    uint32_t block_id = 0;
+    for (size_t i = 0; i < id.size; i++)
+        block_id = 10 * block_id + (uint32_t)(id.bytes[i] - '0');
+    return block_id;
+}
+
 void vx_put_row_id(struct vx_buf *out, enum vx_list_kind kind, struct vx_str id)
 {
-    uint64_t block_id = 0;
-    for (size_t i = 0; kind == VX_BLOCKS && i < id.size; i++)
-        block_id = 10 * block_id + (uint64_t)(id.bytes[i] - '0');
     if (kind == VX_BLOCKS)
-        vx_put_uint(out, block_id);
+        vx_put_uint(out, vx_block_of_row_id(id));
     else
         vx_put_str(out, id);
 }

@@ -36,6 +36,7 @@ enum vx_code vx_get_row_id(enum vx_list_kind kind, const struct vx_value *map, c
 
 /* A block's row has its id in decimal. */
 struct vx_str vx_block_row_id(uint32_t block_id, struct vx_arena *arena);
+uint32_t vx_block_of_row_id(struct vx_str id);
 
 /* Writes a row's id as entries have it. */
 void vx_put_row_id(struct vx_buf *out, enum vx_list_kind kind, struct vx_str id);

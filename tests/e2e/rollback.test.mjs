@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { addLayer, at, box, command, dot, fill, removeLayer, shiftLayer, times } from "./support/commands.mjs";
+import {
+  addLayer, at, box, command, defineBlock, dot, fill, removeLayer, shiftLayer, times,
+} from "./support/commands.mjs";
 import { createDocument, startDocument } from "./support/document.mjs";
 import { refused } from "./support/refusal.mjs";
 
@@ -127,4 +129,15 @@ test("a frozen document takes edits from admins only, across a restart", async (
   await doc.call("configure", { frozen: false });
   await editor.submit([dot(2)]);
   assert.deepEqual(await blocksOf(doc, [0, 1, 2, 3]), [0, 1, 1, 0]);
+});
+
+test("of a user's blocks, only those stay defined that others have built with since", async (t) => {
+  const doc = await startDocument(t);
+  await submitAs(doc, "bob", dot(100, 9));
+  await submitAs(doc, "eve", defineBlock(7), defineBlock(8), defineBlock(9));
+  await submitAs(doc, "eve", fill("ground", box([0, 0, 0], [2, 1, 1]), 8));
+  await submitAs(doc, "bob", dot(5, 7));
+  await submitAs(doc, "eve", addLayer("hers"), ["hers", 0, 0, 0, 8, 0]);
+  const { leftAlone } = await doc.call("submit", { commands: [rollBack(["eve"], 0)] });
+  assert.deepEqual([leftAlone, (await doc.call("info")).blocks.map(({ id }) => id)], [1, [7]]);
 });

@@ -114,7 +114,7 @@ test("leftAlone is told over HTTP, by a dry run, and for each undo among other s
 
 const layersOf = (mirror, field) => mirror.layers.map((layer) => layer[field]);
 const cellsIn = (mirror) => Object.fromEntries(mirror.world());
-const blockset = (id) => ({ action: "blockset-added", blockset: { id, src: "tiles.png", slot: 0 } });
+const blockset = (id, slot = 0) => ({ action: "blockset-added", blockset: { id, src: "tiles.png", slot } });
 
 /** One peer makes `step`, another makes each of `later`, and the first undoes. */
 const SPARED = {
@@ -163,6 +163,17 @@ const SPARED = {
     step: [{ action: "blockset-removed", blocksetId: "old" }],
     later: [blockset("new")],
     leftAlone: 1, look: ({ document }) => document.outline.blocksets.map(({ id }) => id), found: ["new"],
+  },
+  "a block that has been built with stays defined": {
+    before: [dot(40, 9)],
+    step: [defineBlock(7), defineBlock(8), defineBlock(9), defineBlock(10), dot(0, 7), dot(1, 8)],
+    later: [dot(2, 7), dot(41, 1), addLayer("other"), ["other", 0, 0, 0, 10, 0]],
+    leftAlone: 2, look: ({ document }) => document.outline.blocks.map(({ id }) => id), found: [7, 10],
+  },
+  "so does the blockset of such a block, and no other": {
+    step: [blockset("used"), blockset("unused", 1), defineBlock(7), defineBlock(65536 + 7)],
+    later: [dot(2, 7)],
+    leftAlone: 2, look: ({ document }) => document.outline.blocksets.map(({ id }) => id), found: ["used"],
   },
   "reordered blocks keep their order": {
     before: [defineBlock(1), defineBlock(2), defineBlock(3)],
