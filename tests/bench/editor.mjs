@@ -79,13 +79,13 @@ async function visit(browser, url, world) {
 }
 
 async function measureOn(daemon, runs) {
-  const [{ chromium }, { launchOptions }, { within }] = await Promise.all(
+  const [{ chromium }, { SOFTWARE_WEBGL, launchOptions }, { within }] = await Promise.all(
     ["playwright-core", "../e2e/sdk/browser.mjs", "../e2e/support/wait.mjs"].map((name) => import(name)));
   const world = daemon.document("world");
   await world.call("create", { preset: "classic" });
   await importTerrain(world, terrainBatches(VOXELS));
   const url = `http://127.0.0.1:${daemon.port}/#token=${world.target.token}&doc=world`;
-  const browser = await chromium.launch(launchOptions("--use-angle=swiftshader", "--enable-unsafe-swiftshader"));
+  const browser = await chromium.launch(launchOptions(...SOFTWARE_WEBGL));
   const visits = [];
   try {
     // The first warms up the browser's processes.

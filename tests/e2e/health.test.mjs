@@ -1,6 +1,5 @@
 // /healthz, and the commands that show it.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
@@ -10,7 +9,7 @@ import { JSON_LOG, becomes, events, health, logged, metrics, status } from "./op
 import { dot } from "./support/commands.mjs";
 import { startDocument } from "./support/document.mjs";
 import { refused } from "./support/refusal.mjs";
-import { startServer } from "./support/server.mjs";
+import { limitFileSize, startServer } from "./support/server.mjs";
 
 const OFTEN = ["--health-seconds", "1", ...JSON_LOG];
 
@@ -35,12 +34,11 @@ describe("/healthz", { concurrency: true }, () => {
 
   test("tells of a failed commit at once, and recovers without a writer", async (t) => {
     const doc = await startDocument(t, { flags: ["--health-seconds", "3600"] });
-    const limit = (size) => execFileSync("prlimit", ["--pid", `${doc.server.pid}`, `--fsize=${size}:`]);
-    limit(4096);
+    limitFileSize(doc.server, 4096);
     await refused(doc.submit(dot(0)), "storage");
     assert.equal(await health(doc.server), "disk-failing");
     assert.match((await status(doc.server)).cause, /index\.sqlite/);
-    limit("unlimited");
+    limitFileSize(doc.server, "unlimited");
     await becomes(doc.server, "ok");
   });
 

@@ -5,7 +5,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import { launchOptions, onLan } from "../sdk/browser.mjs";
+import { SOFTWARE_WEBGL, launchOptions, onLan } from "../sdk/browser.mjs";
 import { PATIENCE_MS } from "../support/wait.mjs";
 
 /** Small, as each pixel is drawn in software, but wide enough for the side panel to start open. */
@@ -22,8 +22,7 @@ after(async () => (await launching)?.close());
  * or a console error that `allowErrors` does not match. Other options are those of Playwright's `newContext`.
  */
 export async function openPage(t, server, { path = "/", token, allowErrors, ...options } = {}) {
-  const browser = await (launching ??= chromium.launch(
-    launchOptions("--use-angle=swiftshader", "--enable-unsafe-swiftshader")));
+  const browser = await (launching ??= chromium.launch(launchOptions(...SOFTWARE_WEBGL)));
   const { origin } = new URL(onLan(server.url));
   const keys = { name: "voxsync.keys", value: JSON.stringify([{ token }]) };
   const origins = token ? [{ origin, localStorage: [keys] }] : [];

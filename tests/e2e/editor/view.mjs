@@ -6,9 +6,8 @@ export const SMALL = { viewport: { width: 560, height: 480 } };
 
 /** Calls `work(view, argument)` in the page. */
 export async function inView(page, work, argument) {
-  const VIEW = 'document.querySelector(".viewport")?.view';
-  await eventually(() => page.evaluate(`!!${VIEW}`), "the view");
-  return page.evaluate(`(${work})(${VIEW}, ${JSON.stringify(argument)})`);
+  const call = `(async (view) => view && [await (${work})(view, ${JSON.stringify(argument)})])`;
+  return (await eventually(() => page.evaluate(`${call}(document.querySelector(".viewport")?.view)`), "the view"))[0];
 }
 
 /** Resolves once `holds(view, argument)` does in the page. */

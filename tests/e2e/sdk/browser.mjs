@@ -12,9 +12,14 @@ const HOST = "lan.test";
 
 export const onLan = (url) => url.replace("127.0.0.1", HOST);
 
+/** The first is the same engine without the browser's own windows, and takes far less time. */
+const PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+
+/** As on a machine without a graphics card: SwiftShader draws WebGL, and nothing else. */
+export const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"];
+
 function findChromium() {
-  const paths = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
+  const paths = PROGRAMS.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
   return paths.find(existsSync) ?? assert.fail("chromium is not on the path");
 }
 
