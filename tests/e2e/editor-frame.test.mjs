@@ -1,14 +1,15 @@
 // The editor's status, what it lets a viewer do, and what becomes of edits when things go wrong.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { becomes, button, enter, infoBecomes, layerNames, openTab, rowOf, statusBecomes } from "./editor/controls.mjs";
 import { NETWORK_ERRORS, loaded, openEditor } from "./editor/support.mjs";
 import { atlasOf } from "./editor/images.mjs";
-import { click, setPose, top } from "./editor/view.mjs";
+import { click, inView, setPose, settled, top } from "./editor/view.mjs";
+import { onLan } from "./sdk/browser.mjs";
 import { upload } from "./support/assets.mjs";
-import { addLayer, addObject, addObjectLayer, capture, defineBlock, times } from "./support/commands.mjs";
+import { addLayer, addObject, addObjectLayer, capture, cube, defineBlock, times } from "./support/commands.mjs";
 import { startBlank, startDocument } from "./support/document.mjs";
+import { limitFileSize } from "./support/server.mjs";
 
 const HOSTILE = '<img src=x onerror="throw 1">';
 
@@ -57,12 +58,11 @@ test("the status tells where the edits are, and none is lost or doubled", async 
   });
 
   await t.test("the server's disk fills", async () => {
-    const limitFileSize = (limit) => execFileSync("prlimit", ["--pid", `${server.pid}`, `--fsize=${limit}:`]);
-    limitFileSize(4096);
+    limitFileSize(server, 4096);
     await addOne();
     await statusBecomes(page, "Storage trouble, 1 edit waiting");
     await detailHas("On the server");
-    limitFileSize("unlimited");
+    limitFileSize(server, "unlimited");
     await savedWith(5);
   });
 
@@ -93,6 +93,26 @@ test("the status tells where the edits are, and none is lost or doubled", async 
     await savedWith(7);
   });
 
+  await t.test("a locked layer shows so, and a protection that refuses an edit is named", async () => {
+    const { id: layerId } = (await doc.call("info")).layers.at(-1);
+    const protect = (protection) => doc.submit({ action: "protection-defined", protection });
+    const locked = () => page.locator(".list-row:has([aria-label=Locked])").allTextContents();
+    async function isRefused(words) {
+      await click(page, top(0, -1, 3));
+      const alert = page.getByRole("alert").filter({ hasText: words });
+      await button(alert, "Dismiss").click();
+      assert.equal(await inView(page, (view) => view.session.doc.count().total), 1);
+    }
+    await protect({ id: "done", layerId, users: ["bob"] });
+    await becomes(locked, ["Layer 7"]);
+    await button(page, "Layer 7").click();
+    await isRefused('1 edit taken back: the layer “Layer 7” is locked by the protection "done"');
+    await protect({ id: "done", layerId, users: ["ada"] });
+    await protect({ id: "spawn", ...cube(-9, 9) });
+    await becomes(locked, []);
+    await isRefused(/of the layer “Layer 7” in the box of the protection "spawn"/);
+  });
+
   await t.test("it stops, says why, and keeps an edit until it can start again", async () => {
     const { port } = server;
     await server.restart();
@@ -112,15 +132,34 @@ test("the status tells where the edits are, and none is lost or doubled", async 
   });
 
   await t.test("in a browser without a store, it works and warns", async () => {
-    await page.addInitScript(() => delete IDBFactory.prototype.open);
-    await page.reload();
-    await loaded(page);
+    await page.goto("about:blank");
+    await page.addInitScript(() => {
+      for (const name of ["indexedDB", "localStorage", "sessionStorage"]) {
+        Object.defineProperty(window, name, {
+          get() {
+            throw new DOMException("denied", "SecurityError");
+          },
+        });
+      }
+    });
+    await page.goto(`${onLan(server.url)}/#token=${server.token({ role: "editor" })}&doc=world`);
+    await settled(page);
     await server.stop();
     await addOne();
     await statusBecomes(page, "Offline, 1 edit waiting");
     await detailHas("Keep this tab open");
     await server.start({ samePort: true });
     await savedWith(9);
+  });
+
+  await t.test("and its edits outlast a step back to the documents", async () => {
+    await server.stop();
+    await addOne();
+    await statusBecomes(page, "Offline, 1 edit waiting");
+    await page.getByRole("link", { name: "All documents" }).click();
+    await page.getByRole("heading", { name: "Documents" }).waitFor();
+    await server.start({ samePort: true });
+    await infoBecomes(doc, ({ layers }) => layers.length, 10);
   });
 });
 

@@ -182,4 +182,13 @@ test("on a tablet the panels fold away, and a finger drags a layer between two o
     return height < 44 || right > innerWidth;
   }).map(({ outerHTML }) => outerHTML));
   assert.deepEqual(hardToTouch, []);
+
+  // Turning the tablet must not fold a panel's dialog away.
+  await page.setViewportSize({ width: 1000, height: 700 });
+  await openTab(page, "Objects");
+  await button(page, "Add object").click();
+  await page.getByRole("dialog").waitFor();
+  await page.setViewportSize({ width: 700, height: 900 });
+  await view.untilView(page, ({ canvas }) => canvas.width < 500);
+  await button(page, "Cancel").click();
 });

@@ -1,6 +1,7 @@
 // The tokens that this browser holds. Its tabs share them.
 import { signal } from "@preact/signals";
 import type { Role } from "voxsync";
+import { withStorage } from "../session/storage.js";
 
 const STORAGE_NAME = "voxsync.keys";
 const RANKS: Role[] = ["viewer", "editor", "admin"];
@@ -49,11 +50,8 @@ addEventListener("storage", ({ key }) => {
 function store(held: Key[]): void {
   keys.value = held;
   const stored = held.map(({ token, invite, refusal }) => ({ token, invite, refusal }));
-  try {
-    localStorage.setItem(STORAGE_NAME, JSON.stringify(stored));
-  } catch {
-    // A browser that keeps nothing stays signed in until the page is closed.
-  }
+  // A browser that keeps nothing stays signed in until the page is closed.
+  withStorage(() => localStorage.setItem(STORAGE_NAME, JSON.stringify(stored)));
 }
 
 /** It takes the place of those for the same documents that have stopped working. */

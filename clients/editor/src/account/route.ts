@@ -1,6 +1,8 @@
 // The address bar. Only its fragment is used, which a browser sends to nobody.
 import { signal } from "@preact/signals";
+import { withStorage } from "../session/storage.js";
 
+/** An invite outlasts a reload of the page that asks for a name, though the address no longer has it. */
 const ARRIVAL_NAME = "voxsync.arrival";
 
 export const DOCUMENT_NAME = /^[\w-][\w.-]{0,63}$/;
@@ -19,15 +21,6 @@ export function readArrival(fragment: string): Arrival | undefined {
   return fields.invite === undefined && fields.token === undefined ? undefined : fields;
 }
 
-/** An invite outlasts a reload of the page that asks for a name, though the address no longer has it. */
-function inTab<Result>(use: (storage: Storage) => Result): Result | undefined {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Ends the arrival, and shows a document or the list in its place. */
 export function settleAt(name?: string): void {
   history.replaceState(null, "", linkTo(name));
@@ -38,12 +31,12 @@ function follow(): void {
   const fragment = location.hash.slice(1);
   if (readArrival(fragment)) {
     history.replaceState(null, "", location.pathname);
-    inTab((storage) => storage.setItem(ARRIVAL_NAME, fragment));
+    withStorage(() => sessionStorage.setItem(ARRIVAL_NAME, fragment));
   } else if (fragment) {
-    inTab((storage) => storage.removeItem(ARRIVAL_NAME));
+    withStorage(() => sessionStorage.removeItem(ARRIVAL_NAME));
   }
   const name = /^\/doc\/(.*)/.exec(fragment)?.[1];
-  arrival.value = readArrival(fragment || (inTab((storage) => storage.getItem(ARRIVAL_NAME)) ?? ""));
+  arrival.value = readArrival(fragment || (withStorage(() => sessionStorage.getItem(ARRIVAL_NAME)) ?? ""));
   openName.value = name && DOCUMENT_NAME.test(name) ? name : undefined;
 }
 

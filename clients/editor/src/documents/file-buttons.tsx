@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import type { Info } from "voxsync";
 import { useSession } from "../session/session.js";
 import { IconButton, toastError } from "../ui/index.js";
-import { boxAround, centerOf } from "./bounds.js";
+import { boxAround, centreOf } from "../view/space.js";
 import { Choices } from "./choices.js";
 import { DownloadDialog } from "./download-dialog.js";
 import { DropZone, chooseFile } from "./drop.js";
@@ -23,7 +23,7 @@ function ImportHere({ file, onClose }: { file: File; onClose: () => void }) {
     // The server's bounds, as the new layers may lie outside this client's area.
     const added = (await doc.request<Info>("info")).layers.filter(({ id }) => !before.includes(id));
     const bounds = added.flatMap(({ worldBounds }) => worldBounds ?? []);
-    if (bounds.length > 0) goTo.value = centerOf(boxAround(bounds));
+    if (bounds.length > 0) goTo.value = centreOf(boxAround(bounds));
   };
   const placing = { position: way === HERE ? focus.peek() : undefined, isTemplate: way === TEMPLATE };
   return (

@@ -2,7 +2,7 @@
 import { type UseStore, createStore, del, get, keys, set } from "idb-keyval";
 import type { Box, ChunkKey, Count, Info, Point } from "voxsync";
 import { call } from "../account/api.js";
-import { boxAround, centerOf, pointOf } from "./bounds.js";
+import { AXES, boxAround, centreOf, pointOf, sizeOf } from "../view/space.js";
 import { exportFile } from "./files.js";
 
 const SIZE = { width: 560, height: 360 };
@@ -43,12 +43,12 @@ async function chooseBox(name: string, signal: AbortSignal): Promise<Box | undef
   const bounds = boxAround(layers.map(({ worldBounds }) => worldBounds!));
   const land = layers.find(({ generator }) => generator);
   const voxels = layers.reduce((sum, { voxelCount }) => sum + voxelCount, 0);
-  const edge = Math.max(...Object.values(pointOf((axis) => bounds.max[axis] - bounds.min[axis])) as number[]);
+  const edge = Math.max(...sizeOf(bounds));
   if (!land && voxels <= WHOLE.voxels && edge <= WHOLE.edge) return bounds;
   if (land?.generator?.name === "classic") bounds.min.y = land.position.y + LANDSCAPE_FLOOR;
 
-  const middle = partAround(land?.position ?? centerOf(bounds), bounds);
-  const isBox = (["x", "y", "z"] as const).every((axis) => middle.min[axis] < middle.max[axis]);
+  const middle = partAround(land?.position ?? centreOf(bounds).floor(), bounds);
+  const isBox = AXES.every((axis) => middle.min[axis] < middle.max[axis]);
   if (isBox && (await call<Count>(name, "count", middle, signal)).total > 0) return middle;
   const { id, position, worldBounds } = layers.reduce((most, one) => (one.voxelCount > most.voxelCount ? one : most));
   const [[x, y, z]] = (await call<{ chunks: ChunkKey[] }>(name, "chunks", { layerId: id }, signal)).chunks;

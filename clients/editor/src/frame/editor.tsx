@@ -1,5 +1,5 @@
 import "./frame.css";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { type TokenSource, VoxsyncError, open } from "voxsync";
 import { Timeline } from "../history/timeline.js";
 import { Panels } from "../panels/panels.js";
@@ -31,7 +31,8 @@ function Workspace({ reopen }: { reopen: () => void }) {
   const [hasPanels, showPanels] = useState(matchMedia(ROOM_FOR_PANELS).matches);
   useEffect(() => {
     const room = matchMedia(ROOM_FOR_PANELS);
-    room.onchange = () => showPanels(room.matches);
+    // A panel's dialog would be hidden with it, and still block the page.
+    room.onchange = () => showPanels(room.matches || document.querySelector(".side dialog[open]") !== null);
     return () => (room.onchange = null);
   }, []);
   return (
@@ -46,10 +47,10 @@ function Workspace({ reopen }: { reopen: () => void }) {
 function Attempt({ reopen, ...props }: EditorProps & { reopen: () => void }) {
   const [session, setSession] = useState<Session>();
   const [failure, setFailure] = useState<string>();
-  useEffect(() => {
+  useLayoutEffect(() => {
     const opening = openSession(props);
     opening.then(setSession, (error) => setFailure(messageOf(error)));
-    return () => void opening.then((opened) => opened.doc.close(), () => undefined);
+    return () => void opening.then((opened) => opened.close(), () => undefined);
   }, []);
   const cause = failure ?? session?.refusal.value?.message;
   if (cause) return <CannotOpen name={props.name} cause={cause} reopen={reopen} />;

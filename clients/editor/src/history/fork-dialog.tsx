@@ -17,7 +17,7 @@ export function ForkDialog({ past, onClose }: { past: Past; onClose: () => void 
   const actions = <CancelOr label="Fork" disabled={isBusy} onCancel={onClose} />;
   return (
     <Dialog title={`Fork ${nameOf(past)}`} onClose={onClose} onSubmit={fork} actions={actions}>
-      <p class="muted">This makes a new document with that content, and opens it.</p>
+      <p class="muted">This opens a new document with that content.</p>
       <NameField value={name} onChange={setName} />
       <Problem text={error} />
     </Dialog>

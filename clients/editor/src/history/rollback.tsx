@@ -2,10 +2,10 @@
 import { ArrowLeft } from "lucide-preact";
 import { useEffect, useId, useState } from "preact/hooks";
 import type { Box, Command, Point } from "voxsync";
-import { boxAround, centerOf } from "../documents/bounds.js";
 import { type Session, useSession } from "../session/session.js";
 import { Problem, useAction } from "../ui/async.js";
 import { Button, Field, IconButton, counted } from "../ui/index.js";
+import { boxAround, centreOf } from "../view/space.js";
 import { takeBack } from "./revisions.js";
 
 const MINUTE_MS = 60_000;
@@ -45,7 +45,7 @@ function Changes({ preview }: { preview: Preview }) {
   const session = useSession();
   useEffect(() => {
     const boxes = session.highlights.value = boxesOf(preview);
-    if (boxes.length > 0) session.goTo.value = centerOf(boxAround(boxes));
+    if (boxes.length > 0) session.goTo.value = centreOf(boxAround(boxes));
     return () => void (session.highlights.value = []);
   }, [preview]);
   return (

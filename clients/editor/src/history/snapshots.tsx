@@ -17,7 +17,7 @@ function NewSnapshotDialog({ onClose }: { onClose: () => void }) {
   const actions = <CancelOr label="Take snapshot" disabled={isBusy} onCancel={onClose} />;
   return (
     <Dialog title="New snapshot" onClose={onClose} onSubmit={take} actions={actions}>
-      <Field label="Name" hint="It keeps the document as it is now, to view, restore or fork later.">
+      <Field label="Name" hint="It keeps this moment, to view, restore or fork later.">
         <input required autoFocus value={name} onInput={({ currentTarget }) => setName(currentTarget.value)} />
       </Field>
       <Problem text={error} />

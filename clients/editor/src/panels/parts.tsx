@@ -3,9 +3,8 @@ import { Eye, EyeOff, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useSession } from "../session/session.js";
-import { Button, Dialog, Field, IconButton } from "../ui/index.js";
-
-export const AXES = ["x", "y", "z"] as const;
+import { CancelOr } from "../ui/async.js";
+import { Dialog, Field, IconButton } from "../ui/index.js";
 
 export function Empty({ icon: Icon, children }: { icon: LucideIcon; children: ComponentChildren }) {
   return <div class="panel-empty"><Icon size={24} /><p>{children}</p></div>;
@@ -30,7 +29,7 @@ interface FormProps {
 
 /** A dialog that closes once it is submitted. */
 export function FormDialog({ title, action, onSubmit, onClose, children }: FormProps) {
-  const actions = <><Button onClick={onClose}>Cancel</Button><Button kind="primary" type="submit">{action}</Button></>;
+  const actions = <CancelOr label={action} onCancel={onClose} />;
   const submit = (values: Record<string, string>) => {
     onClose();
     onSubmit(values);

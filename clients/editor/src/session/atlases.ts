@@ -3,7 +3,12 @@ import { type ReadonlySignal, signal } from "@preact/signals";
 import { type Blockset, type VoxelDocument, VoxsyncError } from "voxsync";
 import { messageOf, toast } from "../ui/index.js";
 
+export const DEFAULT_TILE_SIZE = 16;
 const LONGEST_SIDE = 8192;
+
+/** A tile is in the blockset that it names, or else in that of its block's slot. */
+export const findBlockset = (blocksets: Blockset[], id: string | null | undefined, slot: number) =>
+  blocksets.find((blockset) => (id ? blockset.id === id : blockset.slot === slot));
 
 /** A small file can hold a vast image, so its size is checked before its pixels are decoded. */
 export async function decodeImage(source: Blob | string): Promise<ImageBitmap> {

@@ -5,7 +5,12 @@ import { counted, isShown, toast } from "../ui/index.js";
 export function reportRejections(doc: VoxelDocument): void {
   const byCause = new Map<string, Command[][]>();
   doc.on("rejected", ({ commands, error }) => {
-    const cause = error.message.replace(/^commands\[\d+\](\.metadata)?[.:] ?/, "");
+    // The server names a layer by its id, which users never see.
+    const cause = error.message.replace(/^commands\[\d+\](\.metadata)?[.:] ?/, "")
+      .replace(/(?<=layer )"([^"]*)"/, (quoted, id) => {
+        const name = doc.layers().find((layer) => layer.id === id)?.name;
+        return name ? `“${name}”` : quoted;
+      });
     const edits = (isShown(cause) && byCause.get(cause)) || [];
     byCause.set(cause, edits);
     edits.push(commands);

@@ -3,7 +3,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type {
-  Block, Blockset, Box, Change, Edits, Layer, ObjectLayer, Peer, Point, Role, Template, VoxelDocument,
+  Block, Blockset, Box, Change, Edits, Layer, ObjectLayer, Peer, Point, Protection, Role, Template, VoxelDocument,
 } from "voxsync";
 import { watchAtlases } from "./atlases.js";
 import { colorBlock, colorId, isColorBlock } from "./colors.js";
@@ -32,6 +32,7 @@ export class Session {
   readonly templates = signal<Template[]>([]);
   readonly blocks = signal<Block[]>([]);
   readonly blocksets = signal<Blockset[]>([]);
+  readonly protections = signal<Protection[]>([]);
   /** The images of the blocksets that have loaded, by id. Their alpha is not premultiplied. */
   readonly atlases;
   readonly blocksById = computed(() => new Map(this.blocks.value.map((block) => [block.id, block])));
@@ -50,8 +51,8 @@ export class Session {
     const id = this.#chosenBlockId.value;
     return this.blocksById.value.get(id) ?? colorBlock(id) ?? { id };
   });
-  /** The `stamp` of each colour block that this client has defined. */
-  readonly #stamps = new Set<unknown>();
+  /** The ids of the colours that this client has built with. */
+  readonly #usedColors = new Set<number>();
 
   readonly tool = signal("place");
   readonly selection = signal<Box | null>(null);
@@ -98,12 +99,10 @@ export class Session {
   /** What a tool builds with. Through `edits`, a stroke, it first adds the layer or the colour if that is missing. */
   brush(edits: Edits): { layerId: string; blockId: number } {
     const block = this.activeBlock.value;
-    // Undo spares an entry that has changed since. So a new stamp keeps the colour defined for these voxels,
-    // even if whoever used it first undoes that.
-    if (isColorBlock(block) && !this.#stamps.has(block.stamp)) {
-      const stamp = newId();
-      this.#stamps.add(stamp);
-      void edits.defineBlock({ ...block, stamp });
+    // Another's definition is repeated once, as they may undo it before these voxels reach the server.
+    if (isColorBlock(block) && !(this.#usedColors.has(block.id) && this.blocksById.value.has(block.id))) {
+      this.#usedColors.add(block.id);
+      void edits.defineBlock(block);
     }
     return { layerId: this.targetLayer(edits), blockId: block.id };
   }
@@ -115,6 +114,25 @@ export class Session {
     void edits.addLayer(id, { name: "Layer" });
     this.#takeLayers();
     return id;
+  }
+
+  /** Whether a protection keeps this user from the whole layer. */
+  isLocked(id: string): boolean {
+    const user = this.doc.identity?.user ?? "";
+    return this.role.value !== "admin" && this.protections.value
+      .some(({ layerId = id, min, users = [] }) => layerId === id && !min && !users.includes(user));
+  }
+
+  /** Edits that the browser cannot keep hold the client open until the server has them, or the tab is closed. */
+  async close(): Promise<void> {
+    const { doc } = this;
+    const warn = (event: Event) => event.preventDefault();
+    if (!this.keepsEdits || doc.status.storageError) {
+      addEventListener("beforeunload", warn);
+      await doc.settled().catch(() => undefined);
+      removeEventListener("beforeunload", warn);
+    }
+    await doc.close();
   }
 
   #takeLayers(): void {
@@ -142,12 +160,13 @@ export class Session {
     const hasTemplates = changes.some(({ templateId }) => templateId);
     batch(() => {
       if (hasLayers) this.#takeLayers();
-      if (!(hasObjects || hasTemplates || lists.has("blocks") || lists.has("blocksets"))) return;
+      if (!(hasObjects || hasTemplates || changes.some(({ list }) => list))) return;
       const info = this.doc.info();
       if (hasObjects) this.objectLayers.value = info.objectLayers;
       if (hasTemplates) this.templates.value = info.templates;
       if (lists.has("blocks")) this.blocks.value = info.blocks;
       if (lists.has("blocksets")) this.blocksets.value = info.blocksets;
+      if (lists.has("protections")) this.protections.value = info.protections;
       if (!this.templates.value.some(({ id }) => id === this.placing.value)) this.placing.value = null;
     });
   }

@@ -1,7 +1,8 @@
 // How much of the world is shown, and the box around the camera that the client holds for that.
-import { effect, signal } from "@preact/signals";
+import { signal } from "@preact/signals";
 import { Vector3 } from "three";
 import type { Box } from "voxsync";
+import { withStorage } from "../session/storage.js";
 import { CLEAR } from "./air.js";
 import { CHUNK_CELLS } from "./jobs.js";
 import { ROOFS_EDGE } from "./roofs.js";
@@ -14,9 +15,11 @@ const STORED = "voxsync.viewDistance";
 const SLACK = CHUNK_CELLS;
 const MAX_REACH = ROOFS_EDGE / 2 - 2 * SLACK;
 
-export const viewDistance = signal(VIEW_DISTANCES.find((cells) => `${cells}` === localStorage.getItem(STORED)) ?? 128);
+const stored = withStorage(() => localStorage.getItem(STORED));
 
-effect(() => localStorage.setItem(STORED, `${viewDistance.value}`));
+export const viewDistance = signal(VIEW_DISTANCES.find((cells) => `${cells}` === stored) ?? 128);
+
+viewDistance.subscribe((cells) => withStorage(() => localStorage.setItem(STORED, `${cells}`)));
 
 export class Area {
   readonly box = signal<Box | null>(null);

@@ -2,6 +2,7 @@
 import { effect, signal, untracked } from "@preact/signals";
 import { VoxsyncError } from "voxsync";
 import type { Session } from "../session/session.js";
+import { withStorage } from "../session/storage.js";
 import { toast, toastError } from "../ui/index.js";
 import { readPresence } from "./presence.js";
 import { type Pose, type Rig, isPose } from "./rig.js";
@@ -63,7 +64,7 @@ export class Guide {
   }
 
   #remember(): void {
-    if (this.survey.peek()) sessionStorage.setItem(this.#storedAs, this.rig.pose.join());
+    if (this.survey.peek()) withStorage(() => sessionStorage.setItem(this.#storedAs, this.rig.pose.join()));
   }
 
   async #start(): Promise<void> {
@@ -77,7 +78,7 @@ export class Guide {
       if (error instanceof VoxsyncError && error.code === "abandoned") return void (this.#isSurveying = false);
       toastError(error);
     }
-    const remembered = sessionStorage.getItem(this.#storedAs)?.split(",").map(Number);
+    const remembered = withStorage(() => sessionStorage.getItem(this.#storedAs))?.split(",").map(Number);
     // If the client stops meanwhile, the frame says why.
     if (!this.#isSent && !isPose(remembered)) return this.#show(found).catch(() => undefined);
     if (!this.#isSent) this.rig.pose = remembered as Pose;

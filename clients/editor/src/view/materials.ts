@@ -4,13 +4,13 @@ import {
   Vector4,
 } from "three";
 import type { Blockset, Material } from "voxsync";
+import { DEFAULT_TILE_SIZE, findBlockset } from "../session/atlases.js";
 import type { Air } from "./air.js";
 import type { Part } from "./jobs.js";
 import { fragmentShader, vertexShader } from "./voxel-shader.js";
 
 /** Where faces of two layers lie in one plane, the higher wins. Those above this one are level with each other. */
 const MAX_LIFT = 8;
-const DEFAULT_TILE_SIZE = 16;
 
 function textureOf(image: ImageBitmap): CanvasTexture {
   // Unlike a bitmap, a canvas can be premultiplied on upload, which keeps clear texels out of the mipmaps.
@@ -34,7 +34,7 @@ export class Atlases {
   }
 
   find({ textured, blocksetId, blocksetSlot, tileTexels }: Material) {
-    const blockset = this.#blocksets.find(({ id, slot }) => (blocksetId ? id === blocksetId : slot === blocksetSlot));
+    const blockset = findBlockset(this.#blocksets, blocksetId, blocksetSlot);
     const entry = textured && blockset && this.#textures.get(blockset.id);
     if (!entry) return undefined;
     const pitch = blockset.tileSize ?? DEFAULT_TILE_SIZE;

@@ -1,8 +1,8 @@
 // Finds out from the server what kind of world a document is, and where to look first.
-import { Box3, Vector3 } from "three";
+import { Vector3 } from "three";
 import type { Box, ChunkKey, Hit, Info, Layer, VoxelDocument } from "voxsync";
 import { CHUNK_CELLS } from "./jobs.js";
-import { boxOf, centreOf, intoWorld, sizeOf, vectorOf } from "./space.js";
+import { boxAround, centreOf, intoWorld, sizeOf, vectorOf } from "./space.js";
 
 export interface Survey {
   /** The height of the grid. */
@@ -46,11 +46,10 @@ export async function survey(doc: VoxelDocument): Promise<Survey> {
     return { floor: terrain.position.y, spot };
   }
   const layers = (await doc.request<Info>("info")).layers.filter(({ visible }) => visible);
-  const corners = layers.flatMap(({ worldBounds }) => (worldBounds ? [worldBounds.min, worldBounds.max] : []));
-  if (corners.length === 0) return { floor: 0 };
-  const { min, max } = new Box3().setFromPoints(corners.map(vectorOf));
-  const bounds = boxOf(min, max);
-  const floor = Math.abs(min.y) <= NEAR_FLOOR ? 0 : min.y;
+  const boxes = layers.flatMap(({ worldBounds }) => worldBounds ?? []);
+  if (boxes.length === 0) return { floor: 0 };
+  const bounds = boxAround(boxes);
+  const floor = Math.abs(bounds.min.y) <= NEAR_FLOOR ? 0 : bounds.min.y;
   const voxels = layers.reduce((sum, { voxelCount }) => sum + voxelCount, 0);
   const isModel = sizeOf(bounds).length() <= MAX_MODEL_WIDTH && voxels <= MAX_MODEL_VOXELS;
   return isModel ? { floor, model: bounds } : { floor, spot: await findSpot(doc, bounds) };

@@ -38,8 +38,8 @@ export interface Hand {
   pick(): void;
 }
 
-/** While chunks stream in, a frame for each job would take the time that they need. */
-const LOADING_FRAME_MS = 250;
+/** While chunks stream in, frames would take the time that they need. Both must pass, as a frame may outlast `ms`. */
+const BETWEEN_LOADING_FRAMES = { ms: 250, jobs: 16 };
 
 /** The view that is mounted. */
 export const currentView = signal<View | null>(null);
@@ -71,6 +71,7 @@ export class View extends EventTarget {
   /** A frame before its mesh would show neither the ghost nor the voxel. */
   #awaitsEdit = false;
   #drawnMs = -Infinity;
+  #undrawnJobs = Infinity;
   #previewed = "";
 
   constructor(readonly session: Session, private readonly element: HTMLElement) {
@@ -179,7 +180,8 @@ export class View extends EventTarget {
       roofs: new Roofs(),
       onMeshed: (chunks, isUrgent) => {
         const isWanted = voxels !== this.#live || !this.#past?.shown;
-        const isDue = voxels.isMeshed || performance.now() - this.#drawnMs > LOADING_FRAME_MS;
+        const { ms, jobs } = BETWEEN_LOADING_FRAMES;
+        const isDue = voxels.isMeshed || (++this.#undrawnJobs >= jobs && performance.now() - this.#drawnMs > ms);
         if (isUrgent) {
           this.#awaitsEdit = false;
           voxels.build();
@@ -281,6 +283,7 @@ export class View extends EventTarget {
     this.#labels.show([...this.#objectLabels.value, ...peers.labels], rig);
     this.renderer.render(this.#scene, rig.camera);
     this.#drawnMs = performance.now();
+    this.#undrawnJobs = 0;
     this.#report(preview?.cursor);
   }
 

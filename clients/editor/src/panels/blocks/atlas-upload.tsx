@@ -1,10 +1,9 @@
 import { ImageUp } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
-import { decodeImage } from "../../session/atlases.js";
+import { DEFAULT_TILE_SIZE, decodeImage } from "../../session/atlases.js";
 import { useSession } from "../../session/session.js";
 import { Button, Field, counted, messageOf, toast } from "../../ui/index.js";
 import { FormDialog, NameField } from "../parts.js";
-import { DEFAULT_TILE_SIZE } from "./draw.js";
 import { Picture } from "./picture.js";
 
 interface Chosen { file: File; image: ImageBitmap }

@@ -1,5 +1,6 @@
 // Small isometric pictures of blocks, in the plane of a 2D canvas.
 import type { Block, Blockset, Tile } from "voxsync";
+import { DEFAULT_TILE_SIZE, findBlockset } from "../../session/atlases.js";
 import { IDS_PER_SLOT } from "../../session/colors.js";
 
 export interface Textures { blocksets: Blockset[]; atlases: ReadonlyMap<string, ImageBitmap> }
@@ -7,8 +8,6 @@ export interface Textures { blocksets: Blockset[]; atlases: ReadonlyMap<string, 
 type Corner = [x: number, y: number, z: number];
 type Side = keyof typeof SIDES;
 type Face = [Side, ...Corner[]];
-
-export const DEFAULT_TILE_SIZE = 16;
 
 /** The sides in sight: their number in `faceTextures`, their shade, and where a corner lies in their tile. */
 const SIDES = {
@@ -59,8 +58,7 @@ function findTile(block: Block, side: Side, { blocksets, atlases }: Textures) {
     block.faceTextures?.[side] ?? block.faceTextures?.[SIDES[side].number] ?? block.defaultTexture;
   if (!tile) return undefined;
   const { col, row, blocksetId, rotation = 0, size } = Array.isArray(tile) ? { col: tile[0], row: tile[1] } : tile;
-  const blockset = blocksets.find(({ id, slot }) =>
-    (blocksetId ? id === blocksetId : slot === Math.floor(block.id / IDS_PER_SLOT)));
+  const blockset = findBlockset(blocksets, blocksetId, Math.floor(block.id / IDS_PER_SLOT));
   const image = blockset && atlases.get(blockset.id);
   const step = blockset?.tileSize ?? DEFAULT_TILE_SIZE;
   return image && { image, x: col * step, y: row * step, size: size ?? step, rotation };

@@ -1,7 +1,8 @@
 // The tiles of an atlas, and the blocks that are made of them.
 import type { Block, Blockset } from "voxsync";
+import { DEFAULT_TILE_SIZE } from "../../session/atlases.js";
 import { FIRST_COLOR_SLOT, IDS_PER_SLOT, hexOf } from "../../session/colors.js";
-import { DEFAULT_TILE_SIZE, penFor } from "./draw.js";
+import { penFor } from "./draw.js";
 
 /** Transparency is judged from this many pixels a side, at most. */
 const SAMPLES = 64;

@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import type { Layer } from "voxsync";
 import { useSession } from "../../session/session.js";
 import { IconButton } from "../../ui/index.js";
-import { AXES, selectAll } from "../parts.js";
+import { AXES } from "../../view/space.js";
+import { selectAll } from "../parts.js";
 
 const TURNS = [
   { icon: RotateCcw, label: "Turn layer left", turn: { rotation: 1 } },

@@ -1,4 +1,4 @@
-import { Copy, GripVertical, Layers, Merge, Pencil, Plus, Trash2 } from "lucide-preact";
+import { Copy, GripVertical, Layers, Lock, Merge, Pencil, Plus, Trash2 } from "lucide-preact";
 import type { TargetedPointerEvent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Layer } from "voxsync";
@@ -20,7 +20,8 @@ interface RowProps {
 }
 
 function LayerRow({ layer: { id, name, visible, order }, marks, onPointerDown, onStep }: RowProps) {
-  const { doc, readOnly, activeLayer, chosenLayerId } = useSession();
+  const session = useSession();
+  const { doc, readOnly, activeLayer, chosenLayerId } = session;
   const row = useRef<HTMLLIElement>(null);
   const hasStepped = useRef(false);
   const isActive = activeLayer.value?.id === id;
@@ -43,6 +44,9 @@ function LayerRow({ layer: { id, name, visible, order }, marks, onPointerDown, o
     <li ref={row} class={`list-row ${visible ? "" : "faded"} ${marks}`} onPointerDown={onPointerDown}>
       {!readOnly.value && <IconButton class="grip" icon={GripVertical} label="Drag to reorder" onKeyDown={onKeyDown} />}
       {label}
+      {session.isLocked(id) && (
+        <span class="row-lock" role="img" aria-label="Locked" data-tip="Locked by an admin"><Lock size={14} /></span>
+      )}
       {isActive && !readOnly.value && <IconButton icon={Pencil} label="Rename" onClick={rename} />}
       <VisibilityButton visible={visible} set={(next) => void doc.updateLayer(id, { visible: next })} />
     </li>

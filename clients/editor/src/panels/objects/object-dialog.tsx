@@ -2,7 +2,8 @@ import { useState } from "preact/hooks";
 import type { Properties, VoxelObject } from "voxsync";
 import { useSession } from "../../session/session.js";
 import { Field } from "../../ui/index.js";
-import { AXES, FormDialog, NameField } from "../parts.js";
+import { AXES } from "../../view/space.js";
+import { FormDialog, NameField } from "../parts.js";
 
 interface ObjectDialogProps {
   title: string;

@@ -1,8 +1,9 @@
 import type { Box, Edits } from "voxsync";
 import { newId } from "../../session/ids.js";
+import { WORLD_LIMIT, pointOf } from "../../view/space.js";
 
 /** A corner of the world, out of the way of protections and of peers' areas. */
-const ASIDE = { x: -(2 ** 26), y: -(2 ** 26), z: -(2 ** 26) };
+const ASIDE = pointOf(() => -WORLD_LIMIT);
 
 /** The command takes one layer, so these, from the bottom up, meet in one that lasts only for the transaction. */
 export function captureBox(edits: Edits, layerIds: string[], box: Box, name: string): void {

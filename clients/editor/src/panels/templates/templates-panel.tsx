@@ -4,7 +4,8 @@ import type { Template } from "voxsync";
 import { newId } from "../../session/ids.js";
 import { useSession } from "../../session/session.js";
 import { Button, IconButton, Menu } from "../../ui/index.js";
-import { AXES, Empty, FormDialog, NameField, useRowName } from "../parts.js";
+import { AXES } from "../../view/space.js";
+import { Empty, FormDialog, NameField, useRowName } from "../parts.js";
 import { captureBox } from "./capture.js";
 import { Thumbnail } from "./thumbnail.js";
 
