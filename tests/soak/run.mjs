@@ -3,8 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { parseArgs } from "node:util";
 import { Document } from "../e2e/support/document.mjs";
-import { fsck } from "../e2e/support/offline.mjs";
-import { startServer } from "../e2e/support/server.mjs";
+import { run, startServer } from "../e2e/support/server.mjs";
 import { Crowd } from "./crowd.mjs";
 import { Editor } from "./editor.mjs";
 import { Gauge } from "./gauge.mjs";
@@ -69,8 +68,9 @@ test(`a soak of ${minutes} minutes`, async (t) => {
   await gauge.assertSocketsClosed();
 
   await server.stop();
-  const { status, ...report } = fsck(server);
-  assert.equal(status, 0, JSON.stringify(report));
+  // It reads all history, so it may take a good part of the time that made that.
+  const { status, stdout } = run("voxsyncd", ["fsck", "--data", server.data], { timeout: (1 + minutes) * 120_000 });
+  assert.equal(status, 0, stdout);
   await server.start({ samePort: true });
   for (const { doc, ...last } of crowd.sightings.slice(-docs.length)) assert.deepEqual(await doc.call("digest"), last);
   await assertAllAgree(editors, crowd.sightings);
