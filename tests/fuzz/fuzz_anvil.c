@@ -17,6 +17,8 @@
 static void put_lz4(struct vx_buf *out, struct vx_str plain)
 {
     uint8_t head[21] = "LZ4Block\x20";
+    if (!plain.bytes)
+        return;
     int room = LZ4_compressBound((int)plain.size);
     assert_true(vx_buf_reserve(out, sizeof head + (size_t)room));
     char *block = out->bytes + out->size + sizeof head;
@@ -33,7 +35,7 @@ static void put_stream(struct vx_buf *out, unsigned compression, const struct vx
     put_tags(&plain, tags);
     if (compression == VX_AS_GZIP || compression == VX_AS_ZLIB)
         vx_compress(compression == VX_AS_GZIP ? VX_GZIP : VX_ZLIB, 1, vx_buf_str(&plain), out);
-    else if (compression == VX_AS_LZ4 && plain.size)
+    else if (compression == VX_AS_LZ4)
         put_lz4(out, vx_buf_str(&plain));
     else
         vx_buf_append_str(out, vx_buf_str(&plain));

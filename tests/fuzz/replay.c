@@ -9,9 +9,9 @@ static unsigned inputs;
 void sow(struct vx_buf *seed)
 {
     /* In a block of its own size, so that a read past its end is seen. */
-    char *copy = malloc(seed->size);
+    char *copy = malloc(seed->size ? seed->size : 1);
     require(copy && !seed->failed, "out of memory");
-    memcpy(copy, seed->bytes, seed->size);
+    memcpy(copy, seed->size ? seed->bytes : "", seed->size);
     target.run((struct vx_str){copy, seed->size});
     free(copy);
     vx_buf_free(seed);

@@ -1,5 +1,7 @@
 #include "support/document.h"
 
+#include <sys/param.h>
+
 #include "doc/digest.h"
 #include "doc/pack.h"
 #include "storage/compression.h"
@@ -38,7 +40,7 @@ enum vx_code apply_values(struct document *document, const struct vx_value *comm
     vx_change_reset(&document->change);
     struct vx_edit_limits limits = vx_highest_edit_limits;
     struct vx_writer admin = {.limits = &limits, .is_admin = true};
-    limits.chunks = 1 << 21;
+    limits.chunks = MIN(limits.chunks, 1 << 21);
     return vx_apply_as(&admin, &document->doc, commands, count, &document->change, &work);
 }
 
