@@ -84,6 +84,14 @@ static enum vx_code read_table(const struct vx_value *value, struct vx_table *ta
     return read_tree(&value->items[PLACES], &table->places, error);
 }
 
+/* Sums of a few such points do not overflow. */
+static bool is_near(struct vx_point point)
+{
+    int32_t reach = 4 * VX_WORLD_LIMIT;
+    return vx_point_equal(
+        point, vx_point_max(vx_point_all(-reach), vx_point_min(point, vx_point_all(reach))));
+}
+
 static enum vx_code read_layer(const struct vx_value *value, struct vx_layer *layer,
                                struct vx_work *work)
 {
@@ -105,6 +113,9 @@ static enum vx_code read_layer(const struct vx_value *value, struct vx_layer *la
         code = vx_layer_read(layer, (struct vx_record *)fields, work->error);
     vx_release(stub);
     vx_release(fields);
+    if (code == VX_OK && !(is_near(layer->fields.position) && is_near(layer->fields.pivot) &&
+                           is_near(layer->anchor)))
+        return vx_fail(work->error, VX_INVALID, "a layer lies far outside the world");
     return code;
 }
 

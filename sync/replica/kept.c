@@ -105,8 +105,8 @@ static enum vx_code take_owner(const struct vx_value *record, struct vx_owner *o
     return VX_OK;
 }
 
-static enum vx_code take_record(const struct vx_value *record, struct vx_queue *queue,
-                                struct vx_error *error)
+static enum vx_code take_record(const struct vx_value *record, struct vx_arena *arena,
+                                struct vx_queue *queue, struct vx_error *error)
 {
     static const enum vx_type types[] = {VX_INT, VX_STR, VX_BIN};
     const struct vx_value *items = record->items;
@@ -122,6 +122,11 @@ static enum vx_code take_record(const struct vx_value *record, struct vx_queue *
     queue->inherits_seq |= is_submit && !items->integer;
     if (!is_submit || (uint64_t)items->integer != (queue->inherits_seq ? 0 : queue->last_seq + 1))
         return vx_fail(error, VX_STORAGE, "the kept edits are out of order");
+    /* They go into a frame as they are, and the server would hang up on it each time. */
+    struct vx_value commands;
+    enum vx_code code = vx_value_parse(vx_value_str(&items[2]), arena, &commands, error);
+    if (code != VX_OK)
+        return code == VX_BUSY ? code : vx_fail(error, VX_STORAGE, "a kept edit is malformed");
     return vx_queue_submit(queue, vx_value_str(&items[1]), vx_value_str(&items[2]), 0, error);
 }
 
@@ -135,7 +140,7 @@ enum vx_code vx_kept_restore(struct vx_str bytes, struct vx_owner *owner, struct
         code = take_owner(code == VX_OK ? &record : &(struct vx_value){0}, owner, error);
     queue->inherits_seq = false;
     while (code == VX_OK && (code = next_record(&bytes, &arena, &record, error)) == VX_OK)
-        code = take_record(&record, queue, error);
+        code = take_record(&record, &arena, queue, error);
     /* A submit that a crash took off the end may have reached the server. */
     queue->inherits_seq = true;
     vx_arena_free(&arena);

@@ -24,7 +24,8 @@ static const char *const texts[] = {
     "{'version':4,'chunkSize':16,'layers':[],'objectLayers':[{'name':'o','visible':false,"
     "'objects':[{'id':'i','name':'n','x':0.5,'y':2,'z':0}]}],'blocksets':[{'id':'s','slot':1,"
     "'src':'data:image/png;base64,AAAA','tileSize':16},{'id':'u','src':'u.png'}],'blocks':[{'id':"
-    "65537,'name':'b','defaultTexture':" TILE ",'faceTextures':{'top':" TILE "}}],"
+    "65537,'name':'b','defaultTexture':" TILE
+    ",'faceTextures':{'top':{'col':0,'row':0,'blocksetId':null,'tilesetId':'s'}}}],"
     "'materialGroups':[{'id':'m'}],'blendGroups':[{'id':'g','width':3}]}",
     "{ 'version': 1, 'chunkSize': 16, 'tilesets': [{'id':'s','src':'s.png','tileSize':8}], "
     "'layers': [{'id':'a','name':'a','order':1,'opacity':0.5,'offset':{'x':1,'y':0,'z':0},"

@@ -98,7 +98,7 @@ bool witness_check(struct witness *witness)
         witness->now_ms += LONGEST_BACKOFF_MS;
         witness_exchange(witness);
     }
-    witness->now_ms += INT64_C(2) * CHECK_MS;
+    witness->now_ms += CHECK_MS + 1;
     witness_exchange(witness);
     struct vx_progress progress = vx_replica_progress(witness->replica);
     require(progress.status == VX_STOPPED || progress.is_synced, "the witness is stuck");

@@ -321,6 +321,16 @@ TEST(a_layer_without_a_handle_of_its_own_is_refused)
     }
 }
 
+TEST(a_layer_far_outside_the_world_is_refused)
+{
+    submit(document, ADD_LAYER("a"));
+    struct vx_layer_fields fields = document->doc->layers->fields;
+    fields.position.y = INT32_MIN;
+    assert_ok(vx_layer_write(document->doc->layers, &fields, &saved.error), &saved.error);
+    saved_save();
+    assert_fails(saved_try_reopen(), &saved.error, VX_STORAGE, "far outside the world");
+}
+
 TEST(a_page_in_the_wrong_place_ends_a_walk)
 {
     struct vx_work work = work_on(document);
@@ -413,6 +423,7 @@ int main(void)
         SAVED_TEST(a_node_that_does_not_add_up_to_its_pointer_is_refused),
         SAVED_TEST(a_pointer_off_its_grid_or_with_a_summary_beyond_its_part_is_refused),
         SAVED_TEST(a_layer_without_a_handle_of_its_own_is_refused),
+        SAVED_TEST(a_layer_far_outside_the_world_is_refused),
         SAVED_TEST(a_page_in_the_wrong_place_ends_a_walk),
         SAVED_TEST(a_damaged_chunk_refuses_edits_and_spares_its_neighbours),
         SAVED_TEST(a_truncated_or_missing_file_is_refused),

@@ -5,6 +5,7 @@
 #include "support/check.h"
 #include "support/puppet.h"
 #include "support/script.h"
+#include "sync/replica/kept.h"
 
 enum {
     HEAD_BYTES = 8
@@ -152,6 +153,16 @@ TEST(a_gap_in_the_numbers_is_refused)
     assert_fails(restart(keeping, puppet.file.size), &error, VX_STORAGE, "out of order");
 }
 
+TEST(an_edit_that_passes_its_checksum_and_is_malformed_is_refused)
+{
+    struct vx_queue queue;
+    vx_queue_init(&queue, true);
+    assert_ok(vx_queue_submit(&queue, vx_str(""), vx_str("\x92\x01"), 1, &error), &error);
+    vx_kept_save(&(struct vx_kept){0}, &(struct vx_owner){0}, &queue, &puppet.file);
+    vx_queue_free(&queue);
+    assert_fails(restart(keeping, puppet.file.size), &error, VX_STORAGE, "malformed");
+}
+
 TEST(settled_submits_do_not_pile_up)
 {
     struct vx_buf command = {0};
@@ -180,6 +191,7 @@ int main(void)
         PUPPET_TEST(with_nothing_open_any_user_and_document_may_go_on),
         PUPPET_TEST(foreign_bytes_and_those_of_a_later_version_are_refused),
         PUPPET_TEST(a_gap_in_the_numbers_is_refused),
+        PUPPET_TEST(an_edit_that_passes_its_checksum_and_is_malformed_is_refused),
         PUPPET_TEST(settled_submits_do_not_pile_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
