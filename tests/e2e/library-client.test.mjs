@@ -50,10 +50,12 @@ test("what would cost the connection is refused before it is queued", async (t) 
     [["submit", nested(63)], "too-large"],
     [["submit", updateLayer("ground", { name: "x".repeat(2 ** 24) })], "too-large"],
   ];
+  // The limit on size is a setting, which the server tells on connecting.
+  await puppet.perform("connect");
   for (const [step, code] of refusals) assert.equal((await puppet.perform(step)).code, code);
   assert.equal((await puppet.perform(["submit", nested(62)], ["submit", dot(1)], "drain")).code, "ok");
   await puppet.close();
-  assert.deepEqual(puppet.outcomes, [[7, "invalid"], [8, "ok"]]);
+  assert.deepEqual(puppet.outcomes, [[8, "invalid"], [9, "ok"]]);
 });
 
 test("a single call carries megabytes both ways", async (t) => {
