@@ -49,7 +49,8 @@ for (const way of WAYS) {
       await doc.submit(addLayer("empty"), shiftLayer("empty", at(1, 2, 3)));
       const { layers, ...rest } = await call("info");
       const lists = {
-        objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [], protections: [],
+        objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [],
+        protections: [],
       };
       assert.deepEqual(rest, { name: "world", revision: 3, ...lists });
       assert.deepEqual(

@@ -25,7 +25,8 @@ for (const spelling of SPELLINGS) {
       assert.ok(frameBytes <= 2 ** 20);
       const [{ document }] = peer.all("state");
       const lists = {
-        objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [], protections: [],
+        objectLayers: [], templates: [], blocks: [], blocksets: [], materialGroups: [], blendGroups: [],
+        protections: [],
       };
       assert.deepEqual(document, { nextHandle: 2, layers: peer.mirror.layers, ...lists });
       assertCells(peer.mirror.world(), { "-1,0,0": "7/0" });
