@@ -158,6 +158,10 @@ enum vx_code vx_index_give_back(struct vx_index *index, struct vx_db *db, enum v
     struct vx_error ignored;
     vx_db_run(db, "ROLLBACK", VX_NO_ARGUMENTS, &ignored);
     pthread_mutex_lock(&index->pooling);
+    /* Only the next one to be borrowed keeps its pages. Else each that a burst has needed would
+     * hold 2 MB for good. */
+    if (index->readers)
+        sqlite3_db_release_memory(index->readers->sqlite);
     db->next = index->readers;
     index->readers = db;
     pthread_mutex_unlock(&index->pooling);
