@@ -26,6 +26,8 @@ function findChromium() {
 /** It reaches no host but this one. */
 export const launchOptions = (...args) => ({
   executablePath: findChromium(),
+  // Without a locale it opens no file whose name is not ASCII.
+  env: { ...process.env, LC_ALL: "C.UTF-8" },
   args: [
     `--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`, "--no-proxy-server", ...args,
   ],
